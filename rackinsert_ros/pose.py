@@ -1,11 +1,18 @@
 """Rigid transforms. They are on every tick's path, where SciPy's `Rotation` is too slow."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from rackinsert_ros.vectors import (
+    add,
+    conjugate,
+    product,
+    rotate,
+    to_quaternion,
+    to_rotation_vector,
+)
 
 Array = NDArray[np.float64]
 
@@ -29,15 +36,12 @@ class Pose:
     @classmethod
     def from_rotation_vector(cls, position: ArrayLike, rotation: ArrayLike) -> "Pose":
         """`rotation` is an axis times an angle in radians."""
-        x, y, z = np.asarray(rotation, dtype=float).tolist()
-        angle = math.hypot(x, y, z)
-        scale = math.sin(angle / 2) / angle if angle else 0.5
-        return cls(position, (x * scale, y * scale, z * scale, math.cos(angle / 2)))
+        return cls(position, to_quaternion(np.asarray(rotation, dtype=float).tolist()))
 
     @property
     def rotation_vector(self) -> Array:
         """The axis times the angle, which is at most pi."""
-        return np.array(_rotation_vector(*self.quaternion.tolist()))
+        return np.array(to_rotation_vector(self.quaternion.tolist()))
 
     @property
     def rotation(self) -> Array:
@@ -52,45 +56,15 @@ class Pose:
         )
 
     def inverse(self) -> "Pose":
-        x, y, z, w = self.quaternion.tolist()
-        a, b, c = _rotate(-x, -y, -z, w, *self.position.tolist())
-        return Pose((-a, -b, -c), (-x, -y, -z, w))
+        back = conjugate(self.quaternion.tolist())
+        x, y, z = rotate(back, self.position.tolist())
+        return Pose((-x, -y, -z), back)
 
     def __matmul__(self, other: "Pose") -> "Pose":
-        turn, (x, y, z) = self.quaternion.tolist(), self.position.tolist()
-        a, b, c = _rotate(*turn, *other.position.tolist())
-        return Pose((x + a, y + b, z + c), _product(*turn, *other.quaternion.tolist()))
+        turn = self.quaternion.tolist()
+        position = add(self.position.tolist(), rotate(turn, other.position.tolist()))
+        return Pose(position, product(turn, other.quaternion.tolist()))
 
     def to_dict(self) -> dict[str, list[float]]:
         """Plain lists, for JSON. `Pose(**pose.to_dict())` gives the pose back exactly."""
         return {"position": self.position.tolist(), "quaternion": self.quaternion.tolist()}
-
-
-def turn_between(start: Sequence[float], end: Sequence[float]) -> tuple[float, ...]:
-    """The rotation vector from one quaternion to another, in the frame that both are given in."""
-    (i, j, k, r), (x, y, z, w) = end, start
-    return _rotation_vector(*_product(i, j, k, r, -x, -y, -z, w))
-
-
-def _rotation_vector(x: float, y: float, z: float, w: float) -> tuple[float, ...]:
-    sine = math.hypot(x, y, z)
-    scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w) if sine else 0.0
-    return x * scale, y * scale, z * scale
-
-
-def _product(
-    x: float, y: float, z: float, w: float, i: float, j: float, k: float, r: float
-) -> tuple[float, ...]:
-    return (
-        w * i + x * r + y * k - z * j,
-        w * j - x * k + y * r + z * i,
-        w * k + x * j - y * i + z * r,
-        w * r - x * i - y * j - z * k,
-    )
-
-
-def _rotate(
-    x: float, y: float, z: float, w: float, a: float, b: float, c: float
-) -> tuple[float, float, float]:
-    u, v, t = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
-    return a + w * u + y * t - z * v, b + w * v + z * u - x * t, c + w * t + x * v - y * u

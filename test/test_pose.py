@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from rackinsert_ros.pose import Pose, turn_between
+from rackinsert_ros.pose import Pose
+from rackinsert_ros.vectors import turn_between
 
 
 @pytest.mark.parametrize("seed", range(20))

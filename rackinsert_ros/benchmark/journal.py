@@ -5,10 +5,9 @@ end. Each tick's applied command follows. From these the supervisor can tell a h
 trial whose process died. The file is mapped, so that a tick costs no system call.
 """
 
-import io
 import mmap
 import os
-import pickle
+import struct
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +18,7 @@ from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
 
 _HEADER = 16
 _GROWTH = 2**16
+_TICK = struct.Struct("d40p")  # the controller's seconds and its stage; `ctrl` follows
 
 
 class Journal:
@@ -47,7 +47,7 @@ class Journal:
         self._end[0] = _HEADER
 
     def add(self, frame: Frame) -> None:
-        entry = pickle.dumps((frame.ctrl.tobytes(), frame.stage, frame.compute_time))
+        entry = _TICK.pack(frame.compute_time, frame.stage.encode()) + frame.ctrl.tobytes()
         start = self._end[0]
         end = start + len(entry)
         while end > len(self._map):
@@ -60,13 +60,13 @@ class Journal:
     def rebuild(self, setup: TrialSetup, seed: int, index: int, error: str) -> TrialRecord:
         """Simulate the journal's ticks again, and end there in `controller_error`."""
         content = os.pread(self._file, max(self._end[0] - _HEADER, 0), _HEADER)
-        entries = io.BytesIO(content)
         trial = Trial(setup, seed, index)
         log = FrameLog(trial.info)
         log.add(trial.frame)
-        while entries.tell() < len(content):
-            ctrl, stage, seconds = pickle.load(entries)
-            trial.frame = replace(trial.repeat(np.frombuffer(ctrl), stage), compute_time=seconds)
+        layout = f"{_TICK.format}{trial.frame.ctrl.nbytes}s"
+        for seconds, stage, ctrl in struct.iter_unpack(layout, content):
+            frame = trial.repeat(np.frombuffer(ctrl), stage.decode())
+            trial.frame = replace(frame, compute_time=seconds)
             log.add(trial.frame)
         log.add(trial.end("controller_error", error))
         return log.record()

@@ -7,15 +7,13 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import PositiveFloat, PositiveInt
 
 from rackinsert_ros.config import Config, find_config, merged, read_yaml, validate
-from rackinsert_ros.contract import Command, Observation, Pose, Task
+from rackinsert_ros.contract import Command, Observation, Task
 from rackinsert_ros.control.hand import Hand
 from rackinsert_ros.control.interpolation import blend
-from rackinsert_ros.pose import Array
+from rackinsert_ros.vectors import Vector, add, clip, cross, rotate, subtract, to_quaternion
 
 X, Y, Z = range(3)
 _TARE_TIME = 0.2  # s
@@ -25,7 +23,9 @@ _PEAK_TO_MEAN = 15 / 8  # of the speed in a minimum-jerk move
 _GAP = 0.001  # m, that the plug keeps from where a surface may be
 _SEARCH_DEPTH = 0.002  # m; any deeper, a tilted plug would wedge
 _MAX_TURN_RATE = math.radians(4)  # a second; a tick's turn must stay well inside the clearance
+_TURN_RATES = (-_MAX_TURN_RATE,) * 3, (_MAX_TURN_RATE,) * 3
 _BLIND_STAGES = ("APPROACH", "HOVER")  # in free air, where feeling only costs time
+_ZERO = (0.0, 0.0, 0.0)
 _JAM_TIME, _JAM_TRAVEL = 0.8, 0.0003  # less than this many m in this many s is a jam
 
 # A step yields its stage's name once a tick, having moved the hand. Some return if they worked.
@@ -100,19 +100,16 @@ class Compliant:
             yield from self._withdraw(rim - _GAP)
         return False
 
-    def _approach(self, hover: ArrayLike) -> Step:
+    def _approach(self, hover: Vector) -> Step:
         hand = self._hand
-        distance = max(
-            np.linalg.norm(hand.position - np.asarray(hover)), 0.2 * np.linalg.norm(hand.turn)
-        )
-        duration = max(1.0, _PEAK_TO_MEAN * float(distance) / self._set.approach_speed)
-        yield from self._glide("APPROACH", hover, (0, 0, 0), duration)
+        distance = max(math.dist(hand.position, hover), 0.2 * math.hypot(*hand.turn))
+        duration = max(1.0, _PEAK_TO_MEAN * distance / self._set.approach_speed)
+        yield from self._glide("APPROACH", hover, _ZERO, duration)
         readings: deque[Observation] = deque(maxlen=self._ticks(_TARE_TIME))
         for _ in range(self._ticks(1.5 * _TARE_TIME)):
             yield "HOVER"
             readings.append(self._observation)
-        hand.tare(list(readings))
-        hand.feel(self._observation)
+        hand.tare(readings)
 
     def _touch_down(self, limit: float) -> Attempt:
         """Move in until the plug touches something, or is at the depth `limit`."""
@@ -127,18 +124,18 @@ class Compliant:
     def _search(self, rim: float, side_x: int, side_y: int) -> Step:
         """Dip one corner into the opening, and slide it to the two walls on its sides."""
         long, short = self._set.plug_sizes[self._task.connector]
-        corner = np.array((side_x * long / 2, side_y * short / 2, 0))
-        about_x, about_y = np.radians(self._set.tilt_deg) * (side_y, -side_x)
-        tilt = (about_x, about_y, 0)
-        inward = np.array((-side_x, -side_y, 0)) * self._set.position_error
-        tilted = Pose.from_rotation_vector(corner + inward + (0, 0, rim - _GAP / 2), tilt)
+        corner = (side_x * long / 2, side_y * short / 2, 0)
+        about_x, about_y = map(math.radians, self._set.tilt_deg)
+        tilt, error = (side_y * about_x, -side_x * about_y, 0), self._set.position_error
+        dip = add(corner, (-side_x * error, -side_y * error, rim - _GAP / 2))
+        tip = subtract(dip, rotate(to_quaternion(tilt), corner))
         yield from self._lift(rim - _GAP)
-        yield from self._glide("TILT", (tilted @ Pose(-corner)).position, tilt, _TILT_TIME)
+        yield from self._glide("TILT", tip, tilt, _TILT_TIME)
         floor = self._hand.position[Z] + _GAP / 2 + _SEARCH_DEPTH
         yield from self._touch_down(floor)
         yield from self._slide(X, side_x, floor)
         yield from self._level(Y, corner, (-side_x * self._set.clearance / 2, 0, 0))
-        floor += abs(about_y) * long / 2
+        floor += about_y * long / 2
         yield from self._slide(Y, side_y, floor)
         yield from self._level(X, corner, (0, -side_y * self._set.clearance / 2, 0))
 
@@ -157,12 +154,12 @@ class Compliant:
             self._comply(velocity, yielding=(0, 0, 1))
             yield "SEARCH"
 
-    def _level(self, axis: int, pivot: Array, shift: Sequence[float]) -> Step:
+    def _level(self, axis: int, pivot: Vector, shift: Vector) -> Step:
         """Undo the tilt about one axis, and move off the wall by `shift`."""
-        change = -self._hand.turn * np.eye(3)[axis]
-        drop = 2 * float(np.linalg.norm(np.cross(change, pivot)))  # of the opposite edge
+        change = [-angle if each == axis else 0 for each, angle in enumerate(self._hand.turn)]
+        drop = 2 * math.hypot(*cross(change, pivot))  # of the opposite edge
         for share in self._shares(_PEAK_TO_MEAN * drop / self._set.touch_speed):
-            self._hand.rotate(share * change, pivot)
+            self._hand.rotate([each * share for each in change], pivot)
             self._comply([each * share / self._period for each in shift])
             yield "ALIGN"
 
@@ -197,12 +194,13 @@ class Compliant:
     def _lift(self, height: float) -> Step:
         yield from self._glide("TILT", (*self._hand.position[:2], height), self._hand.turn, 0.15)
 
-    def _glide(self, stage: str, position: ArrayLike, turn: ArrayLike, duration: float) -> Step:
+    def _glide(self, stage: str, position: Vector, turn: Vector, duration: float) -> Step:
         """A minimum-jerk move through free air."""
         hand = self._hand
-        way, rotation = np.subtract(position, hand.position), np.subtract(turn, hand.turn)
+        way, rotation = subtract(position, hand.position), subtract(turn, hand.turn)
         for share in self._shares(duration):
-            hand.position, hand.turn = hand.position + share * way, hand.turn + share * rotation
+            hand.position = add(hand.position, way, share)
+            hand.turn = add(hand.turn, rotation, share)
             yield stage
 
     def _comply(
@@ -213,13 +211,12 @@ class Compliant:
     ) -> None:
         """One tick of admittance: move at `velocity`, and give way to what the plug feels."""
         hand, settings = self._hand, self._set
-        axes = zip(hand.position.tolist(), velocity, hand.force.tolist(), yielding, strict=True)
-        hand.position = np.array(
-            [at + self._period * (v + settings.mobility * f * share) for at, v, f, share in axes]
-        )
+        (x, y, z), (a, b, c) = hand.force, yielding
+        velocity = add(velocity, (a * x, b * y, c * z), settings.mobility)
+        hand.position = add(hand.position, velocity, self._period)
         if turning:
-            rate = np.maximum(settings.turn_mobility * hand.torque, -_MAX_TURN_RATE)
-            hand.turn = hand.turn + self._period * np.minimum(rate, _MAX_TURN_RATE)
+            rate = clip([settings.turn_mobility * each for each in hand.torque], *_TURN_RATES)
+            hand.turn = add(hand.turn, rate, self._period)
 
     def _shares(self, duration: float) -> list[float]:
         """Each tick's part of a minimum-jerk move."""

@@ -1,11 +1,23 @@
 """The plug as a controller holds and feels it, in the frame of the estimated socket."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rackinsert_ros.contract import Observation, Pose, Task
-from rackinsert_ros.pose import Array
+from rackinsert_ros.vectors import (
+    Vector,
+    add,
+    conjugate,
+    cross,
+    product,
+    rotate,
+    subtract,
+    to_quaternion,
+    to_rotation_vector,
+)
 
-GRAVITY = np.array((0.0, 0.0, -9.81))
+GRAVITY = 9.81
 
 
 class Hand:
@@ -16,47 +28,48 @@ class Hand:
     """
 
     def __init__(self, task: Task, observation: Observation) -> None:
-        self._socket, self._world = task.socket_pose, task.socket_pose.inverse()
-        self._weight = task.tool_mass * GRAVITY @ task.socket_pose.rotation
-        wrist = task.grasp.inverse()
-        axes, lever = wrist.rotation, _cross_matrix(wrist.position)
-        self._to_tip = np.block([[axes, np.zeros((3, 3))], [lever @ axes, axes]])  # for wrenches
-        self._weight_lever = _cross_matrix((wrist @ Pose(task.tool_center_of_mass)).position)
-        self.bias = np.zeros(6)
-        start = self._world @ observation.tcp_pose
-        self.position, self.turn = start.position, start.rotation_vector
+        self._mouth = task.socket_pose.position.tolist()
+        self._to_world = task.socket_pose.quaternion.tolist()
+        self._from_world = conjugate(self._to_world)
+        self._weight = rotate(self._from_world, (0, 0, -GRAVITY * task.tool_mass))
+        wrist = task.grasp.inverse()  # in the frame of the tip, as is the centre of mass
+        self._wrist, self._wrist_turn = wrist.position.tolist(), wrist.quaternion.tolist()
+        self._center_of_mass = (wrist @ Pose(task.tool_center_of_mass)).position.tolist()
+        self._force_bias = self._torque_bias = (0.0, 0.0, 0.0)
         self.feel(observation)
+        self.position, self.turn = self.tip, to_rotation_vector(self._tip_turn)
 
     def feel(self, observation: Observation) -> None:
-        tip = self._world @ observation.tcp_pose
-        self.tip, self._axes = tip.position, tip.rotation
-        self._wrench = self._to_tip @ (observation.wrench - self.bias)
-        self.force = self._axes @ self._wrench[:3] - self._weight
+        pose, self._wrench = observation.tcp_pose, observation.wrench.tolist()
+        self.tip = rotate(self._from_world, subtract(pose.position.tolist(), self._mouth))
+        self._tip_turn = product(self._from_world, pose.quaternion.tolist())
+        self._sensor_turn = product(self._tip_turn, self._wrist_turn)
+        self._load = rotate(self._sensor_turn, subtract(self._wrench[:3], self._force_bias))
+        self.force = subtract(self._load, self._weight)
 
     @property
-    def torque(self) -> Array:
-        return self._axes @ (self._wrench[3:] - self._weight_lever @ (self._weight @ self._axes))
+    def torque(self) -> Vector:
+        at_wrist = rotate(self._sensor_turn, subtract(self._wrench[3:], self._torque_bias))
+        at_tip = add(at_wrist, cross(rotate(self._tip_turn, self._wrist), self._load))
+        return subtract(at_tip, cross(rotate(self._tip_turn, self._center_of_mass), self._weight))
 
-    def tare(self, observations: list[Observation]) -> None:
+    def tare(self, observations: Sequence[Observation]) -> None:
         """Take readings in free air as zero, which removes the sensor's offset and the cable."""
-        axes = (self._world @ observations[-1].tcp_pose).rotation
-        weight = self._weight @ axes
-        expected = np.linalg.solve(self._to_tip, np.append(weight, self._weight_lever @ weight))
-        self.bias = np.mean([each.wrench for each in observations], axis=0) - expected
+        self.feel(observations[-1])
+        weight = rotate(conjugate(self._sensor_turn), self._weight)
+        lever = rotate(conjugate(self._wrist_turn), subtract(self._center_of_mass, self._wrist))
+        mean = np.mean([each.wrench for each in observations], axis=0).tolist()
+        self._force_bias = subtract(mean[:3], weight)
+        self._torque_bias = subtract(mean[3:], cross(lever, weight))
+        self.feel(observations[-1])
 
-    def rotate(self, change: Array, pivot: Array) -> None:
+    def rotate(self, change: Sequence[float], pivot: Sequence[float]) -> None:
         """Turn the plug about a point of its own."""
-        before = self._pose().rotation
-        self.turn = self.turn + change
-        self.position = self.position + (before - self._pose().rotation) @ pivot
+        fixed = add(self.position, rotate(to_quaternion(self.turn), pivot))
+        self.turn = add(self.turn, change)
+        self.position = subtract(fixed, rotate(to_quaternion(self.turn), pivot))
 
     def target(self) -> Pose:
         """The pose to command, in `world`."""
-        return self._socket @ self._pose()
-
-    def _pose(self) -> Pose:
-        return Pose.from_rotation_vector(self.position, self.turn)
-
-
-def _cross_matrix(vector: Array) -> Array:
-    return np.cross(np.eye(3), vector)
+        position = add(self._mouth, rotate(self._to_world, self.position))
+        return Pose(position, product(self._to_world, to_quaternion(self.turn)))

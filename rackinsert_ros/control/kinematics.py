@@ -2,15 +2,17 @@
 
 import functools
 import math
+from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rackinsert_ros.pose import Array, Pose, turn_between
+from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.sim.simulation import Simulation
 from rackinsert_ros.task.sampling import draw_trial
 from rackinsert_ros.task.suite import Suite
+from rackinsert_ros.vectors import Quaternion, clip, float_view, subtract, turn_between
 
 _MAX_ITERATIONS = 60
 _LAST_STEP = 3e-4  # m or rad: Newton's step from an error this small leaves about 1e-7
@@ -23,14 +25,15 @@ class Kinematics:
     def __init__(self, scene: Simulation, grasp: Pose) -> None:
         self._model, parts = _bare_arm(scene, grasp), scene.parts
         self._data = mujoco.MjData(self._model)
-        self._order = np.array([self._model.joint(str(joint)).id for joint in parts.joints])
+        self._order = [self._model.joint(str(joint)).id for joint in parts.joints]
+        self._low, self._high = parts.ctrl_range.T.tolist()
         tcp = self._data.body("tcp")
         self._tcp, self._position, self._quaternion = tcp.id, tcp.xpos, tcp.xquat
-        self._qpos, self._jacobian = self._data.qpos, np.empty((6, 6))
+        self._jacobian, self._normal = np.empty((2, 6, 6))
         self._linear, self._angular = self._jacobian[:3], self._jacobian[3:]
-        self._low, self._high = parts.ctrl_range.T.copy()
-        self._normal, self._step = np.empty((6, 6)), np.empty(6)
-        self._diagonal = self._normal.reshape(-1)[::7]
+        self._error, self._gradient, self._step = np.empty((3, 6))
+        self._qpos, self._errors = float_view(self._data.qpos), float_view(self._error)
+        self._diagonal = float_view(self._normal.reshape(-1))[::7]
 
     @classmethod
     def ur5e(cls, grasp: Pose) -> "Kinematics":
@@ -38,45 +41,49 @@ class Kinematics:
         return cls(_nominal_cell(), grasp)
 
     def forward(self, joint_positions: ArrayLike) -> Pose:
-        turn = self._move(joint_positions)
-        return Pose(self._position, turn)
+        turn = self._move(np.asarray(joint_positions, dtype=float).tolist())
+        return Pose(self._position.tolist(), turn)
 
     def inverse(self, pose: Pose, near: ArrayLike) -> Array:
         """The solution that damped least squares finds from `near`, within the joints' range.
 
         For a pose out of reach it is the closest found; compare `forward` of it to tell.
         """
-        joints, (x, y, z) = np.asarray(near, dtype=float), pose.position.tolist()
-        wanted = pose.quaternion.tolist()
+        joints = np.asarray(near, dtype=float).tolist()
+        position, quaternion = pose.position.tolist(), pose.quaternion.tolist()
         for _ in range(_MAX_ITERATIONS):
-            turn = turn_between(self._move(joints), wanted)
-            a, b, c = self._position.tolist()
-            error = (x - a, y - b, z - c, *turn)
+            turn = turn_between(self._move(joints), quaternion)
+            error: Sequence[float] = subtract(position, self._position.tolist()) + turn
             size = math.hypot(*error)
             if size > _MAX_ERROR:
-                error, size = tuple(each * _MAX_ERROR / size for each in error), _MAX_ERROR
-            step = self._solve(np.array(error), damping=0.1 * size * size + 1e-9)
-            joints = np.minimum(np.maximum(joints + step, self._low), self._high)
+                error, size = [each * _MAX_ERROR / size for each in error], _MAX_ERROR
+            step = self._solve(error, damping=0.1 * size * size + 1e-9)
+            moved = [self._qpos[index] + step[index] for index in self._order]
+            joints = clip(moved, self._low, self._high)
             if size < _LAST_STEP:
                 break
-        return joints
+        return np.array(joints)
 
-    def _move(self, joint_positions: ArrayLike) -> tuple[float, ...]:
+    def _move(self, joint_positions: Sequence[float]) -> Quaternion:
         """Gives the point's quaternion, and leaves its position in `_position`."""
-        self._qpos[self._order] = joint_positions
+        for index, value in zip(self._order, joint_positions, strict=True):
+            self._qpos[index] = value
         mujoco.mj_kinematics(self._model, self._data)
         w, x, y, z = self._quaternion.tolist()
         return x, y, z, w
 
-    def _solve(self, error: Array, damping: float) -> Array:
-        """The step from the joints of the last `_move` that moves the point by `error`."""
+    def _solve(self, error: Sequence[float], damping: float) -> list[float]:
+        """The change in `_qpos`, as of the last `_move`, that moves the point by `error`."""
         mujoco.mj_comPos(self._model, self._data)
         mujoco.mj_jacBody(self._model, self._data, self._linear, self._angular, self._tcp)
         mujoco.mju_mulMatTMat(self._normal, self._jacobian, self._jacobian)
-        self._diagonal += damping
+        for index, value in enumerate(error):
+            self._errors[index] = value
+            self._diagonal[index] += damping
         mujoco.mju_cholFactor(self._normal, 0)
-        mujoco.mju_cholSolve(self._step, self._normal, error @ self._jacobian)
-        return self._step[self._order]
+        mujoco.mju_mulMatTVec(self._gradient, self._jacobian, self._error)
+        mujoco.mju_cholSolve(self._step, self._normal, self._gradient)
+        return self._step.tolist()
 
 
 def _bare_arm(scene: Simulation, grasp: Pose) -> mujoco.MjModel:

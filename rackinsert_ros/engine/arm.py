@@ -1,5 +1,6 @@
 """The arm as a trial sees it, through a `Robot`: noisy readings out, limited targets in."""
 
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +12,7 @@ from rackinsert_ros.robot import Robot
 from rackinsert_ros.robot.hardware.reset import ask_on_terminal
 from rackinsert_ros.robot.noise import noise_stream
 from rackinsert_ros.sim.simulation import Period, Simulation
+from rackinsert_ros.vectors import float_view
 
 
 class Arm:
@@ -18,7 +20,8 @@ class Arm:
 
     def __init__(self, simulation: Simulation, setup: TrialSetup, rng: np.random.Generator) -> None:
         self._simulation = simulation
-        self._wrench = np.zeros(6)
+        wrench = np.zeros(6)
+        self._wrench = float_view(wrench)
         arm = arm_config(setup.robot, simulation, setup.hardware)
         confirm: Callable[[str], bool] = (lambda _: True) if setup.unattended else ask_on_terminal
         self.robot = robot = Robot(
@@ -27,13 +30,13 @@ class Arm:
             data=simulation.data,
             dt=setup.suite.control_period,
             seed=rng,
-            signals={WRENCH: self._wrench},
+            signals={WRENCH: wrench},
             hardware=setup.hardware,
             confirm=confirm,
         )
         robot.restart()
-        self._readings = np.r_[*(robot.sensor_slices[name] for name in arm.sensors)]
-        self._config_order = np.array([arm.actuators.index(n) for n in robot.actuator_names])
+        self._readings = np.r_[*(robot.sensor_slices[name] for name in arm.sensors)].tolist()
+        self._config_order = [arm.actuators.index(name) for name in robot.actuator_names]
 
         noise = setup.suite.noise
         sizes = np.repeat((noise.joint, 0, noise.force, noise.torque), (6, 6, 3, 3))
@@ -41,19 +44,19 @@ class Arm:
 
     def sense(self) -> tuple[Array, Array, Array]:
         """Joint positions, joint velocities and the wrench, as new arrays."""
-        self._simulation.wrench(out=self._wrench)
-        values = self.robot.get_sensors().values[self._readings]
+        for index, value in enumerate(self._simulation.wrench()):
+            self._wrench[index] = value
+        readings = self.robot.get_sensors().values.tolist()
+        values = [readings[index] for index in self._readings]
         if self._suite_noise:
-            values += next(self._suite_noise)
-        return values[:6], values[6:12], values[12:]
+            values = list(map(operator.add, values, next(self._suite_noise)))
+        return np.array(values[:6]), np.array(values[6:12]), np.array(values[12:])
 
-    def move(self, targets: Array) -> Period:
+    def move(self, targets: list[float]) -> Period:
         """Run one control period towards `targets`, within the limits."""
-        ctrl, arm = self._simulation.data.ctrl, self._simulation.parts.ctrl
-        previous = ctrl[arm]
-        self.robot.apply(targets[self._config_order])
-        limited, ctrl[arm] = ctrl[arm], previous  # `advance` ramps from one to the other
-        return self._simulation.advance(limited)
+        start = self._simulation.set_points()
+        self.robot.apply([targets[index] for index in self._config_order])
+        return self._simulation.advance(self._simulation.set_points(), start)
 
     def halt(self, reason: str) -> None:
         """Stop hardware for good. A simulation has nothing to stop."""

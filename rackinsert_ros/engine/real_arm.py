@@ -99,8 +99,8 @@ class RealArm(Arm):
         values = self._values.copy()
         return values[:6], values[6:12], values[12:]
 
-    def move(self, targets: Array) -> Period:
-        return self._mirror(self.robot.step(targets[self._config_order]))
+    def move(self, targets: list[float]) -> Period:
+        return self._mirror(self.robot.step([targets[index] for index in self._config_order]))
 
     def _mirror(self, reading: Reading) -> Period:
         """One reading stands for the whole period."""

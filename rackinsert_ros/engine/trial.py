@@ -1,5 +1,6 @@
 """One trial: takes a command, and gives the next frame."""
 
+import functools
 import math
 from collections import deque
 from collections.abc import Callable
@@ -37,9 +38,10 @@ class Trial:
             else Arm(simulation, setup, noise_generator(seed))
         )
         self._last_tick = math.ceil(suite.time_limit / suite.control_period - 1e-9)
+        self._ctrl, self._qpos = simulation.data.ctrl, simulation.data.qpos
         self.frame = self._frame(0, Period(np.zeros(simulation.steps)), "", 0.0)
         self._requested = self.frame.command
-        self._in_flight = deque([self._requested] * setup.latency_ticks)
+        self._in_flight = deque([self._requested.tolist()] * setup.latency_ticks)
 
     def step(self, command: Command, compute_time: float = 0.0) -> Frame:
         """Run one control period. A bad command ends the trial as `controller_error`."""
@@ -56,21 +58,23 @@ class Trial:
             self._requested = self.kinematics.inverse(command.tcp_pose, near=self._requested)
         else:
             self._requested = np.asarray(command.joint_positions)
-        self._in_flight.append(self._requested)
+        self._in_flight.append(self._requested.tolist())
         stage = command.stage or self.frame.stage
         return self._advance(self.arm.move, self._in_flight.popleft(), stage, compute_time)
 
     def repeat(self, ctrl: Array, stage: str) -> Frame:
         """Run one control period as it was stored: `ctrl` has already passed latency and limits."""
         self._check_running()
-        data, arm = self.simulation.data, self.simulation.parts.ctrl
-        previous = data.ctrl[arm]
-        data.ctrl[:] = ctrl
-        data.ctrl[arm] = previous
-        return self._advance(self.simulation.advance, ctrl[arm], stage, 0.0)
+        move = functools.partial(self.simulation.advance, start=self.simulation.set_points())
+        self._ctrl[:] = ctrl
+        return self._advance(move, self.simulation.set_points(), stage, 0.0)
 
     def _advance(
-        self, move: Callable[[Array], Period], targets: Array, stage: str, compute_time: float
+        self,
+        move: Callable[[list[float]], Period],
+        targets: list[float],
+        stage: str,
+        compute_time: float,
     ) -> Frame:
         try:
             self.frame = self._frame(self.frame.tick + 1, move(targets), stage, compute_time)
@@ -95,22 +99,21 @@ class Trial:
     def _frame(self, tick: int, period: Period, stage: str, compute_time: float) -> Frame:
         simulation, parts = self.simulation, self.simulation.parts
         positions, velocities, wrench = self.arm.sense()
-        time = round(tick * self.info.task.control_period, 9)
+        time = round(tick * self.info.task.control_period * 1e9) / 1e9  # in whole nanoseconds
         ending = None
         if stage in FINAL_STAGES:
             ending = Ending("completed")
         elif tick >= self._last_tick:
             ending = Ending("time_limit")
-        ctrl = simulation.data.ctrl.copy()
         return Frame(
             tick=tick,
             observation=Observation(
                 time, positions, velocities, wrench, self.kinematics.forward(positions)
             ),
             stage=stage,
-            command=ctrl[parts.ctrl],
-            ctrl=ctrl,
-            qpos=simulation.data.qpos.copy(),
+            command=np.array(simulation.set_points()),
+            ctrl=self._ctrl.copy(),
+            qpos=self._qpos.copy(),
             tip=simulation.site_pose(parts.tip),
             target=simulation.target(),
             forces=period.forces,

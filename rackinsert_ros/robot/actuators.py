@@ -1,6 +1,8 @@
 """Turns commands into position targets that keep within `pos_range` and `vel_range`."""
 
 import math
+import operator
+from collections.abc import Iterable
 from typing import Literal
 
 import mujoco
@@ -13,6 +15,7 @@ from rackinsert_ros.robot.config import RobotConfig
 from rackinsert_ros.robot.errors import SafetyError
 from rackinsert_ros.robot.names import actuator_ids, look_up
 from rackinsert_ros.robot.noise import noise_stream
+from rackinsert_ros.vectors import clip, float_view
 
 Mode = Literal["position", "velocity"]
 _UNLIMITED = (-math.inf, math.inf)
@@ -41,18 +44,18 @@ class Actuators:
                     f"robot config: {key}: takes {count} controls; only 1 is supported"
                 )
         self._ids = np.array(ids, dtype=np.intp)
-        self.controls = model.actuator_ctrladr[self._ids].astype(np.intp)
-        """Indices into `ctrl`."""
+        self._ctrl = float_view(data.ctrl)
+        self._controls: list[int] = model.actuator_ctrladr[self._ids].tolist()
 
         in_model = [
             tuple(model.actuator_ctrlrange[i]) if model.actuator_ctrllimited[i] else _UNLIMITED
-            for i in self.controls
+            for i in self._controls
         ]
         positions = [entry.pos_range or own for entry, own in zip(entries, in_model, strict=True)]
         self.pos_range = np.reshape(positions, (-1, 2)).T.copy()
         self.vel_range = np.reshape([e.vel_range or _UNLIMITED for e in entries], (-1, 2)).T.copy()
-        self._low, self._high = self.pos_range
-        self._down, self._up = self.vel_range * dt
+        self._low, self._high = self.pos_range.tolist()
+        self._down, self._up = (self.vel_range * dt).tolist()
         self._noise_sizes = noise_scale * np.array([entry.noise for entry in entries])
         self._distributions = [entry.distribution for entry in entries]
         self.hold(self.at_rest())
@@ -63,34 +66,44 @@ class Actuators:
     def hold(self, targets: Array) -> None:
         """Take `targets` as the previous command."""
         # Noise stays out of `_wanted`, or in velocity mode it would add up to a random walk.
-        self._wanted = self.targets = self.clamp(targets)
+        self._wanted = self.targets = clip(targets.tolist(), self._low, self._high)
+
+    def in_model(self) -> Array:
+        return self._data.ctrl[self._controls]
+
+    def write(self) -> None:
+        """Put `targets` into the model's `ctrl`."""
+        for index, target in zip(self._controls, self.targets, strict=True):
+            self._ctrl[index] = target
 
     def clamp(self, targets: Array) -> Array:
-        return np.minimum(np.maximum(targets, self._low), self._high)
+        return np.clip(targets, self._low, self._high)
 
     def limit(self, command: ArrayLike, mode: Mode, normalized: bool) -> Array:
-        wanted = np.asarray(command, dtype=float)
-        if wanted.shape != self._low.shape:
+        """Take a command, and give the new `targets`."""
+        given = np.array(command, float)
+        if given.shape != (len(self.names),):
             raise InputError(
-                f"a command needs {len(self.names)} values, not shape {wanted.shape}; "
+                f"a command needs {len(self.names)} values, not shape {given.shape}; "
                 f"give one for each of {', '.join(self.names)}"
             )
-        if not all(map(math.isfinite, wanted.tolist())):
-            raise SafetyError(f"the command {wanted.tolist()} is not finite")
+        wanted = given.tolist()
+        if not all(map(math.isfinite, wanted)):
+            raise SafetyError(f"the command {wanted} is not finite")
         if normalized:
-            wanted = self._denormalize(wanted, mode)
+            wanted = self._denormalize(given, mode).tolist()
         if mode == "velocity":
-            wanted = self._wanted + wanted * self._dt
+            wanted = [at + speed * self._dt for at, speed in zip(self._wanted, wanted, strict=True)]
         targets = self._wanted = self._within_reach(wanted, self._wanted)
         if self._noise:
-            targets = self._within_reach(targets + next(self._noise), self.targets)
+            noisy = map(operator.add, targets, next(self._noise))
+            targets = self._within_reach(noisy, self.targets)
         self.targets = targets
-        return targets
+        return np.array(targets, float)
 
-    def _within_reach(self, wanted: Array, previous: Array) -> Array:
-        return self.clamp(
-            np.minimum(np.maximum(wanted, previous + self._down), previous + self._up)
-        )
+    def _within_reach(self, wanted: Iterable[float], previous: list[float]) -> list[float]:
+        lows, highs = map(operator.add, previous, self._down), map(operator.add, previous, self._up)
+        return clip(clip(wanted, lows, highs), self._low, self._high)
 
     def _denormalize(self, command: Array, mode: Mode) -> Array:
         low, high = self.vel_range if mode == "velocity" else self.pos_range
@@ -112,7 +125,7 @@ class Actuators:
         """The targets that hold the model where it is, as of the last `mj_forward`."""
         ratio = self._control_per_length()
         lengths = self._data.actuator_length[self._model.actuator_outadr[self._ids]]
-        return np.where(ratio != 0, ratio * lengths, self._data.ctrl[self.controls])
+        return np.where(ratio != 0, ratio * lengths, self.in_model())
 
     def teleport(self, targets: Array) -> None:
         """Put each joint that a position servo drives directly at its target."""

@@ -16,16 +16,16 @@ def draw(rng: np.random.Generator, distribution: str, shape: tuple[int, ...]) ->
 
 def noise_stream(
     rng: np.random.Generator, sizes: Array, distributions: Sequence[str]
-) -> Iterator[Array] | None:
+) -> Iterator[list[float]] | None:
     """An endless series of noise vectors, or None if they would all be zero."""
     if not sizes.any():
         return None
     gaussian = np.array([each == "gaussian" for each in distributions])
 
-    def rows() -> Iterator[Array]:
+    def rows() -> Iterator[list[float]]:
         shape = (_BLOCK, len(sizes))
         while True:
             unit = np.where(gaussian, draw(rng, "gaussian", shape), draw(rng, "uniform", shape))
-            yield from unit * sizes
+            yield from (unit * sizes).tolist()
 
     return rows()

@@ -79,7 +79,6 @@ class Robot:
         """The last readings, oldest first."""
 
         mujoco.mj_forward(model, data)
-        self._ctrl = data.ctrl
         self._sensors = Sensors(config, model, data, signals or {}, scale)
         self._actuators = Actuators(config, model, data, self.dt, scale)
         self._cameras = Cameras(config, model, data, scale, hardware)
@@ -135,11 +134,11 @@ class Robot:
                     self._start_from_hardware(self._rig)
                 targets = self._actuators.limit(command, self._mode, self._normalized)
             self._rig.send(targets)
-        self._ctrl[self._actuators.controls] = targets
-        return targets.copy()
+        self._actuators.write()
+        return targets
 
     def _start_from_hardware(self, rig: Rig) -> None:
-        positions = rig.positions(self._actuators.targets)
+        positions = rig.positions(np.array(self._actuators.targets))
         gap = self._actuators.clamp(positions) - positions
         down, up = self._actuators.vel_range * self.dt
         if (outside := (gap < down) | (gap > up)).any():
@@ -189,12 +188,12 @@ class Robot:
 
     def restart(self) -> None:
         """Carry on from a state that the caller has put in `data`, with `ctrl` as last command."""
-        self._restart(self._ctrl[self._actuators.controls])
+        self._restart(self._actuators.in_model())
         self._placed = False
 
     def _restart(self, targets: Array) -> None:
         self._actuators.hold(targets)
-        self._ctrl[self._actuators.controls] = self._actuators.targets
+        self._actuators.write()
         self._sensors.forget()
         self.history.clear()
 

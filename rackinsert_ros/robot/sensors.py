@@ -15,6 +15,7 @@ from rackinsert_ros.robot.config import RobotConfig
 from rackinsert_ros.robot.errors import SafetyError
 from rackinsert_ros.robot.names import QVEL, look_up, sensor_sources
 from rackinsert_ros.robot.noise import noise_stream
+from rackinsert_ros.vectors import clip
 
 _CLOCK_ERROR = 1e-9  # what summing time steps may lose
 
@@ -52,15 +53,14 @@ class Sensors:
             for key, entry in self._entries.items()
         }
         starts = np.cumsum([0, *map(len, self._arrays)])
-        index: list[int] = []
+        self._index: list[int] = []
         self.slices: dict[str, slice] = {}
         for name, ((array, start, size), _) in self.sources.items():
-            self.slices[name] = slice(len(index), len(index) + size)
-            index += range(starts[array] + start, starts[array] + start + size)
-        self._index = np.array(index, dtype=np.intp)
+            self.slices[name] = slice(len(self._index), len(self._index) + size)
+            self._index += range(starts[array] + start, starts[array] + start + size)
 
         ranges = np.reshape(self._spread("range", ((-math.inf, math.inf),)), (-1, 2))
-        self._low, self._high = ranges.T.copy()
+        self._low, self._high = ranges.T.tolist()
         self._bounded = bool(np.isfinite(ranges).any())
         self._scale = np.array(self._spread("scale"))
         self._offset = np.array(self._spread("offset"))
@@ -97,7 +97,10 @@ class Sensors:
         self._past.clear()
 
     def in_model(self) -> Array:
-        return np.concatenate(self._arrays).take(self._index)
+        values: list[float] = []
+        for array in self._arrays:
+            values += array.tolist()
+        return np.array([values[index] for index in self._index], float)
 
     def simulate(self, time: float) -> Array:
         """The model's values: delayed, clamped, and then with noise."""
@@ -128,7 +131,7 @@ class Sensors:
 
     def clamp(self, values: Array) -> None:
         if self._bounded:
-            np.minimum(np.maximum(values, self._low, out=values), self._high, out=values)
+            values[:] = clip(values.tolist(), self._low, self._high)
 
     def check_forces(self, values: Array) -> None:
         for name, where, limit in self._force_limits:

@@ -1,10 +1,7 @@
-"""Steps a scene one control period at a time, and reads its ground truth.
-
-Physics steps push NumPy's code out of the processor's caches, so that a reduction such as `any`
-or `sum` costs a third of a step. What runs each tick uses plain floats and stored views instead.
-"""
+"""Steps a scene one control period at a time, and reads its ground truth."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import mujoco
@@ -18,6 +15,7 @@ from rackinsert_ros.sim.models import compile_mjcf, names_of, read_mjcf
 from rackinsert_ros.sim.parts import FIXTURE, PLUG, ROBOT, Parts
 from rackinsert_ros.task.sampling import TrialSpec
 from rackinsert_ros.task.suite import MAX_STEPS_PER_TICK, Suite, whole_multiple
+from rackinsert_ros.vectors import float_view
 
 # After any of these the state is not a solution of the physics.
 _FATAL_WARNINGS = [
@@ -60,23 +58,15 @@ class Simulation:
         self.data = mujoco.MjData(self.model)
         self._start(suite, spec)
 
-        self._share_left = np.linspace(1, 0, self.steps + 1)[1:, np.newaxis]
-        self._ctrl, self._warnings = self.data.ctrl, self.data.warning.number
+        self._shares_left = np.linspace(1, 0, self.steps + 1)[1:].tolist()
+        self._ctrl, self._arm_controls = float_view(self.data.ctrl), self.parts.ctrl.tolist()
+        self._contacts, self._warnings = self.data.contact, self.data.warning.number
         self._site_positions = list(self.data.site_xpos)
         self._site_rotations = list(self.data.site_xmat)
-        # Each step's controls, and room for its force and wrist rotation.
-        self._points = np.empty((self.steps, len(self._ctrl)))
-        self._forces, self._rotations = np.empty((self.steps, 3)), np.empty((self.steps, 3, 3))
-        self._schedule = [
-            tuple(map(_flat, step))
-            for step in zip(self._points, self._forces, self._rotations, strict=True)
-        ]
         self._has_gaps = bool(self.model.geom_gap.any() or self.model.pair_gap.any())
         self._contact_flags: dict[bytes, tuple[bool, bool]] = {}
         self._force = self._sensor(self.parts.force)
         self._torque = self._sensor(self.parts.torque)
-        wrist_rotation = self._site_rotations[self.parts.wrist]
-        self._live = tuple(map(_flat, (self._ctrl, self._force, wrist_rotation)))
         self._quaternion = np.empty(4)
         ends = [self.parts.mouth, self.parts.bottom]
         bodies = self.model.site_bodyid[ends]
@@ -85,7 +75,7 @@ class Simulation:
         tool = self.model.site_bodyid[self.parts.wrist]
         sensed = self.parts.force is not None
         self.tool_mass = float(self.model.body_subtreemass[tool]) if sensed else 0.0
-        self._weight = self.tool_mass * self.model.opt.gravity
+        self._weight = (self.tool_mass * self.model.opt.gravity).tolist()
 
     def _start(self, suite: Suite, spec: TrialSpec) -> None:
         model, data, parts = self.model, self.data, self.parts
@@ -114,18 +104,38 @@ class Simulation:
         """A live view of the reading, or zeros."""
         return np.zeros(3) if sensor is None else self.data.sensor(sensor).data
 
-    def advance(self, targets: Array) -> Period:
-        """Run one control period, over which the arm's set points move evenly to `targets`."""
-        model, data, (ctrl, force, rotation) = self.model, self.data, self._live
-        end = self._ctrl.copy()
-        end[self.parts.ctrl] = targets
-        self._points[:] = end - self._share_left * (end - self._ctrl)
+    def set_points(self) -> list[float]:
+        """The arm's controls."""
+        return [self._ctrl[index] for index in self._arm_controls]
+
+    def advance(self, targets: Iterable[float], start: Iterable[float] | None = None) -> Period:
+        """Run one control period, over which the arm's set points move evenly to `targets`.
+
+        They move from `start`, or else from where they are.
+        """
+        model, data, ctrl = self.model, self.data, self._ctrl
+        force, rotation = self._force, self._site_rotations[self.parts.wrist]
+        start = self.set_points() if start is None else start
+        ramps = [
+            (index, end, end - begin)
+            for index, begin, end in zip(self._arm_controls, start, targets, strict=True)
+        ]
+        (u, v, w), forces = self._weight, []
         touched = off_limits = False
         try:
-            for point, step_force, step_rotation in self._schedule:
-                ctrl[:] = point
+            for left in self._shares_left:
+                for index, end, change in ramps:
+                    ctrl[index] = end - left * change
                 mujoco.mj_step(model, data)
-                step_force[:], step_rotation[:] = force, rotation
+                (x, y, z), (a, b, c, d, e, f, g, h, i) = force.tolist(), rotation.tolist()
+                # force + weight @ rotation: the sensor's hold on the tool, less what bears it
+                forces.append(
+                    math.hypot(
+                        x + u * a + v * d + w * g,
+                        y + u * b + v * e + w * h,
+                        z + u * c + v * f + w * i,
+                    )
+                )
                 if data.ncon:
                     plug, robot = self.contacts()
                     touched, off_limits = touched or plug, off_limits or robot
@@ -134,28 +144,27 @@ class Simulation:
         if any(self._warnings.tolist()):
             check_physics(data)
         mujoco.mj_kinematics(model, data)  # mj_step leaves poses one step behind qpos
-        net = (self._forces + self._weight @ self._rotations).tolist()
-        return Period(np.array([math.hypot(*each) for each in net]), touched, off_limits)
+        return Period(np.array(forces), touched, off_limits)
 
     def contacts(self) -> tuple[bool, bool]:
         """Whether the plug, and whether the robot, touches a fixture now."""
-        geoms = self.data.contact.geom
+        geoms = self._contacts.geom
         if self._has_gaps:  # MuJoCo then also lists pairs that are near, and exert no force
-            geoms = geoms[self.data.contact.exclude != _IN_GAP]
+            geoms = geoms[self._contacts.exclude != _IN_GAP]
         key = geoms.tobytes()
         if key not in self._contact_flags:
             pairs = np.sort(self.parts.roles[geoms]).tolist()
             self._contact_flags[key] = [PLUG, FIXTURE] in pairs, [ROBOT, FIXTURE] in pairs
         return self._contact_flags[key]
 
-    def wrench(self, out: Array | None = None) -> Array:
+    def wrench(self) -> list[float]:
         """What acts on the tool. MuJoCo's sensors give the opposite: the arm's hold on it."""
-        return np.negative(self._force.tolist() + self._torque.tolist(), out)
+        return [-value for value in self._force.tolist() + self._torque.tolist()]
 
     def site_pose(self, site: int) -> Pose:
         mujoco.mju_mat2Quat(self._quaternion, self._site_rotations[site])
         w, x, y, z = self._quaternion.tolist()
-        return Pose(self._site_positions[site], (x, y, z, w))
+        return Pose(self._site_positions[site].tolist(), (x, y, z, w))
 
     def port(self, mouth: int, bottom: int) -> Port:
         return Port(self.site_pose(mouth), self._site_positions[bottom].copy())
@@ -168,10 +177,6 @@ class Simulation:
         if self.parts.gripper is not None:
             index = self.model.actuator_ctrladr[self.parts.gripper]
             self.data.ctrl[index] = self.model.actuator_ctrlrange[index, 0 if closed else 1]
-
-
-def _flat(array: Array) -> memoryview:
-    return array.data.cast("B")
 
 
 def check_physics(data: mujoco.MjData) -> None:

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from math import pi
 
 from rackinsert_ros.pose import Pose
-
-Vector = tuple[float, float, float]
+from rackinsert_ros.vectors import Vector
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ def header():
 
 def publish():
     force, torque = (
-        Vector3(x=x, y=y, z=z) for x, y, z in (cell.wrench() / WRENCH_UNIT).reshape(2, 3).tolist()
+        Vector3(x=x, y=y, z=z)
+        for x, y, z in np.divide(cell.wrench(), WRENCH_UNIT).reshape(2, 3).tolist()
     )
     wrenches.publish(WrenchStamped(header=header(), wrench=Wrench(force=force, torque=torque)))
     values = (cell.data.qpos[parts.qpos][order] - offsets) / scales

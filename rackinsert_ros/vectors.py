@@ -1,0 +1,84 @@
+"""Small vectors and unit quaternions (x, y, z, w) as plain floats, for what runs each tick.
+
+docs/architecture.md says why NumPy is kept off that path.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+
+
+def float_view(array: NDArray[np.float64]) -> "memoryview[float]":
+    """Reads and writes a flat array's entries without NumPy."""
+    return cast("memoryview[float]", array.data)
+
+
+def add(first: Sequence[float], second: Sequence[float], times: float = 1.0) -> Vector:
+    """`first + times * second`."""
+    (x, y, z), (a, b, c) = first, second
+    return x + times * a, y + times * b, z + times * c
+
+
+def subtract(first: Sequence[float], second: Sequence[float]) -> Vector:
+    (x, y, z), (a, b, c) = first, second
+    return x - a, y - b, z - c
+
+
+def cross(first: Sequence[float], second: Sequence[float]) -> Vector:
+    (x, y, z), (a, b, c) = first, second
+    return y * c - z * b, z * a - x * c, x * b - y * a
+
+
+def clip(values: Iterable[float], lows: Iterable[float], highs: Iterable[float]) -> list[float]:
+    """Of any length. NaN stays NaN."""
+    return [
+        low if value < low else high if value > high else value
+        for value, low, high in zip(values, lows, highs, strict=True)
+    ]
+
+
+def rotate(turn: Sequence[float], vector: Sequence[float]) -> Vector:
+    (x, y, z, w), (a, b, c) = turn, vector
+    u, v, t = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    return a + w * u + y * t - z * v, b + w * v + z * u - x * t, c + w * t + x * v - y * u
+
+
+def product(outer: Sequence[float], inner: Sequence[float]) -> Quaternion:
+    (x, y, z, w), (i, j, k, r) = outer, inner
+    return (
+        w * i + x * r + y * k - z * j,
+        w * j - x * k + y * r + z * i,
+        w * k + x * j - y * i + z * r,
+        w * r - x * i - y * j - z * k,
+    )
+
+
+def conjugate(turn: Sequence[float]) -> Quaternion:
+    x, y, z, w = turn
+    return -x, -y, -z, w
+
+
+def to_quaternion(rotation_vector: Sequence[float]) -> Quaternion:
+    x, y, z = rotation_vector
+    angle = math.hypot(x, y, z)
+    scale = math.sin(angle / 2) / angle if angle else 0.5
+    return x * scale, y * scale, z * scale, math.cos(angle / 2)
+
+
+def to_rotation_vector(turn: Sequence[float]) -> Vector:
+    """The axis times the angle, which is at most pi."""
+    x, y, z, w = turn
+    sine = math.hypot(x, y, z)
+    scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w) if sine else 0.0
+    return x * scale, y * scale, z * scale
+
+
+def turn_between(start: Sequence[float], end: Sequence[float]) -> Vector:
+    """The rotation vector from one quaternion to another, in the frame that both are given in."""
+    return to_rotation_vector(product(end, conjugate(start)))
