@@ -28,6 +28,19 @@ class Config(pydantic.BaseModel):
         extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
     )
 
+    @pydantic.field_validator("*", mode="wrap")
+    @classmethod
+    def _no_switch_as_number(cls, given: Any, parse: pydantic.ValidatorFunctionWrapHandler) -> Any:
+        """Pydantic reads `true` as 1, and its strict mode would also refuse text and lists."""
+        parsed = parse(given)
+        if _holds(given, bool) and not _holds(parsed, bool, Config):
+            raise ValueError("expected a number, not true or false")
+        return parsed
+
+
+def _holds(data: object, *kinds: type) -> bool:
+    return any(isinstance(value, kinds) for value, _ in _walk(data))
+
 
 ConfigT = TypeVar("ConfigT", bound=pydantic.BaseModel)
 
@@ -111,18 +124,18 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def check_size(data: object, path: Path) -> None:
     """Refuse data that is too deep, or too large once its aliases are expanded."""
-    for count, depth in enumerate(_depths(data, 0)):
+    for count, (_, depth) in enumerate(_walk(data)):
         if depth > MAX_DEPTH:
             raise _too_deep(path)
         if count > MAX_VALUES:
             raise InputError(f"{path} expands to over {MAX_VALUES} values; use fewer aliases")
 
 
-def _depths(data: object, depth: int) -> Iterator[int]:
-    yield depth
+def _walk(data: object, depth: int = 0) -> Iterator[tuple[object, int]]:
+    yield data, depth
     if isinstance(data, dict | list | tuple):
         for child in data.values() if isinstance(data, dict) else data:
-            yield from _depths(child, depth + 1)
+            yield from _walk(child, depth + 1)
 
 
 def _too_deep(path: Path) -> InputError:
