@@ -1,11 +1,14 @@
 """Rules for all tests: ROS discovery stays on this machine, and CI allows no unplanned skip."""
 
 import os
+import signal
 
 import pytest
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_STATIC_PEERS", None)
+# A script's background job ignores Ctrl-C, and so would every process that the tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
