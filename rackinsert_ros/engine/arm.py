@@ -55,8 +55,11 @@ class Arm:
     def move(self, targets: list[float]) -> Period:
         """Run one control period towards `targets`, within the limits."""
         start = self._simulation.set_points()
-        self.robot.apply([targets[index] for index in self._config_order])
+        self.robot.apply(self._in_config_order(targets))
         return self._simulation.advance(self._simulation.set_points(), start)
+
+    def _in_config_order(self, targets: list[float]) -> list[float]:
+        return [targets[index] for index in self._config_order]
 
     def halt(self, reason: str) -> None:
         """Stop hardware for good. A simulation has nothing to stop."""

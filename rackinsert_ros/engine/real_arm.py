@@ -100,7 +100,7 @@ class RealArm(Arm):
         return values[:6], values[6:12], values[12:]
 
     def move(self, targets: list[float]) -> Period:
-        return self._mirror(self.robot.step([targets[index] for index in self._config_order]))
+        return self._mirror(self.robot.step(self._in_config_order(targets)))
 
     def _mirror(self, reading: Reading) -> Period:
         """One reading stands for the whole period."""

@@ -66,7 +66,7 @@ class Actuators:
     def hold(self, targets: Array) -> None:
         """Take `targets` as the previous command."""
         # Noise stays out of `_wanted`, or in velocity mode it would add up to a random walk.
-        self._wanted = self.targets = clip(targets.tolist(), self._low, self._high)
+        self._wanted = self.targets = self.clamp(targets).tolist()
 
     def in_model(self) -> Array:
         return self._data.ctrl[self._controls]
