@@ -5,6 +5,7 @@ import mujoco
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from support.display import needs_opengl
 from support.processes import CHECKOUT, run
 
 ID = "rackinsert_ros.gym:RackInsert-v0"
@@ -26,6 +27,7 @@ def ray_depths(simulation):
     return depths
 
 
+@needs_opengl
 def test_depth_agrees_with_rays_while_the_arm_moves():
     with gymnasium.make(ID, wrist_camera=True, wrist_size=(WIDTH, HEIGHT)) as env:
         first = env.reset(seed=3)[0]
@@ -40,6 +42,7 @@ def test_depth_agrees_with_rays_while_the_arm_moves():
     assert (blue > 2 * red)[HEIGHT // 2 :][rays[HEIGHT // 2 :] < 0.2].sum() > 100  # the SC plug
 
 
+@needs_opengl
 def test_images_do_not_disturb_the_physics():
     def wrench(**options):
         with gymnasium.make(ID, suite="uncertain", **options) as env:
@@ -50,6 +53,7 @@ def test_images_do_not_disturb_the_physics():
 
 
 @pytest.mark.parametrize("suite", ["random", CHECKOUT / "examples/gantry/suite.yaml"])
+@needs_opengl
 def test_render_shows_the_trial(suite):
     with gymnasium.make(ID, suite=suite, render_mode="rgb_array", render_size=(96, 64)) as env:
         env.reset(seed=0)
@@ -62,12 +66,14 @@ def test_render_shows_the_trial(suite):
 
 
 @pytest.mark.filterwarnings("error")
+@needs_opengl
 def test_passes_check_env_with_images():
     options = {"wrist_camera": True, "wrist_size": (16, 12), "render_size": (16, 12)}
     with gymnasium.make(ID, render_mode="rgb_array", **options) as env:
         check_env(env.unwrapped)
 
 
+@needs_opengl
 def test_forked_vector_envs_render():
     script = f"""
 import gymnasium

@@ -5,6 +5,7 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
+from support.display import needs_opengl
 from support.processes import rackinsert, run
 from support.stored import colour_at, command, stored_run, traffic_light
 
@@ -25,6 +26,7 @@ def mp4_pictures(path):
     return [np.frombuffer(each, np.uint8).reshape(*about["size"][::-1], 3) for each in reader]
 
 
+@needs_opengl
 def test_an_mp4_shows_each_row_for_its_time(tmp_path):
     trace, path = traffic_light(tmp_path, (7, 7.1, 7.3)), tmp_path / "-my: clip %d.MP4"
     done = video("--trace", trace, "--speed", 0.5, "--video", path)
@@ -35,6 +37,7 @@ def test_an_mp4_shows_each_row_for_its_time(tmp_path):
     assert {each.name for each in tmp_path.iterdir()} == {"light.csv", "scene.xml", path.name}
 
 
+@needs_opengl
 def test_a_gif_of_a_trial_has_both_views_and_the_caption(tmp_path_factory, tmp_path):
     stored = stored_run(tmp_path_factory, "cell", tmp_path / "run")
     done = video(stored, "--trial", 1, "--speed", 2, "--video", tmp_path / "out.gif")
@@ -65,6 +68,7 @@ def test_each_reading_is_drawn_in_its_own_place(name, left):
     )
 
 
+@needs_opengl
 def test_a_display_that_is_gone_does_no_harm(tmp_path):
     trace, path = traffic_light(tmp_path, (0, 0.1, 0.2)), tmp_path / "out.mp4"
     done = video("--trace", trace, "--video", path, DISPLAY="gone")
@@ -89,6 +93,7 @@ def test_without_opengl_it_names_the_package(tmp_path):
     assert not path.exists()
 
 
+@needs_opengl
 def test_a_failed_encoder_leaves_the_earlier_video(tmp_path):
     trace, path = traffic_light(tmp_path, (0, 1, 2)), tmp_path / "out.mp4"
     path.write_text("earlier")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.display import needs_opengl
 from support.robots import MODEL, REACH, TURN, one_device, sliders, small_model
 
 from rackinsert_ros.errors import InputError
@@ -206,6 +207,7 @@ def test_a_command_of_the_wrong_size_is_not_broadcast():
         Robot(small_model(), ARM).apply([1])
 
 
+@needs_opengl
 def test_cameras_are_rendered_clamped_and_noisy():
     size = {"name": "top", "width": 16, "height": 12}
     cams = [size | {"range": [0, 100]}, size | {"hdr_id": "d", "noise": 0.01}]

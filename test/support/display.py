@@ -1,10 +1,16 @@
-"""A virtual screen of the test's own, with a keyboard and a camera."""
+"""What pictures need: OpenGL with no screen, or a virtual screen with a keyboard and a camera."""
 
+import ctypes.util
 import shutil
+import sys
 
 import pytest
 from PIL import ImageGrab
 from support.processes import Process, run
+
+needs_opengl = pytest.mark.skipif(
+    sys.platform == "linux" and not ctypes.util.find_library("OSMesa"), reason="needs libosmesa6"
+)
 
 
 class Display(Process):
