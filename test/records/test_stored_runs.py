@@ -50,3 +50,11 @@ def test_it_reports(run, capsys):
 
 def test_its_bag_has_every_tick(run):
     assert len(by_topic(bag_of(run))["/joint_states"]) == 57
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_an_unrecorded_trial_of_uncertain_replays_in_its_own_scene(index):
+    stored = Run(CHECKOUT / "test/data/run_v1_uncertain")
+    clip = sources.trial_clip(stored, index, None, pytest.fail)
+    assert clip.stage[-1] == "SUCCESS"
+    assert clip.depth[-1] == pytest.approx(stored.trial(index)["axial_depth"], abs=1e-5)
