@@ -38,7 +38,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{PACKAGE}*", "armv8_tools*"]),
-    package_data={PACKAGE: ["py.typed", "**/*.j2", "nodes/*.xml"], "armv8_tools": ["programs/*.s"]},
+    package_data={PACKAGE: ["py.typed", "**/*.j2", "**/*.xml"], "armv8_tools": ["programs/*.s"]},
     data_files=[
         # colcon finds one package here, so that one also installs the marker of armv8_tools.
         (

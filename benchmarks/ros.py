@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-from rackinsert_ros.nodes.description import NODES
-from rackinsert_ros.records.run import Run
+from rackinsert_ros.ros.launching.description import NODES
+from rackinsert_ros.runs.folder.reader import Run
 
 STARTS, TRIALS, MEMORY_COUNTS = 5, 20, (10, 50, 100)
 WORK = {"suite": "uncertain", "controller": "compliant", "record": "all"}

@@ -18,14 +18,14 @@ import numpy as np
 import psutil
 
 from rackinsert_ros.control.host import load_controller
-from rackinsert_ros.engine.runner import run_trial
+from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.frames import TrialRecord
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.records.settings import RunOptions, RunSettings
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.settings import RunOptions, RunSettings
 from rackinsert_ros.scoring.evaluator import evaluate
-from rackinsert_ros.sim.simulation import Simulation
-from rackinsert_ros.task.sampling import draw_trial
-from rackinsert_ros.task.suite import Suite
+from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros.world.suite import Suite
 
 TRIALS, ROUNDS = 16, 5
 MEMORY_COUNTS = (100, 1000)

@@ -10,8 +10,8 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from rackinsert_ros.errors import RackInsertError
-from rackinsert_ros.nodes import description
-from rackinsert_ros.nodes.description import ARGUMENTS, PACKAGE, Arguments
+from rackinsert_ros.ros.launching import description
+from rackinsert_ros.ros.launching.description import ARGUMENTS, PACKAGE, Arguments
 
 
 class Benchmark:
@@ -45,7 +45,7 @@ class Benchmark:
             return []
         self._exit_codes[name] = event.returncode
         if event.returncode:
-            raise RackInsertError(description.obituary(name, event.returncode))
+            raise RackInsertError(description.failure_message(name, event.returncode))
         return [Shutdown(reason="the run is over")] if description.is_over(self._exit_codes) else []
 
 

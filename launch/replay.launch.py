@@ -13,11 +13,11 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from rackinsert_ros.errors import InputError, RackInsertError
-from rackinsert_ros.nodes import playback
-from rackinsert_ros.nodes.description import claim_names, how_it_ended, local_discovery
-from rackinsert_ros.nodes.playback import ARGUMENTS, ReplayArguments
+from rackinsert_ros.ros.launching import playback
+from rackinsert_ros.ros.launching.description import claim_names, how_it_ended, local_discovery
+from rackinsert_ros.ros.launching.playback import ARGUMENTS, ReplayArguments
 
-PLAYER, PUBLISHER, RVIZ, CUE = "player", "robot_state_publisher", "rviz2", "cue"
+PLAYER, PUBLISHER, RVIZ, RESUME_BAG = "player", "robot_state_publisher", "rviz2", "resume_bag"
 
 
 class Replay:
@@ -41,7 +41,9 @@ class Replay:
         actions = [
             ExecuteProcess(cmd=player, name=PLAYER, **self._options(PLAYER)),
             ExecuteProcess(
-                cmd=playback.cue_command(given, opening), name=CUE, **self._options(CUE)
+                cmd=playback.resume_command(given, opening),
+                name=RESUME_BAG,
+                **self._options(RESUME_BAG),
             ),
             # It gives the arm's description and fixed frames, wherever the player starts. The
             # moving frames are the bag's: free of sensor noise, and in step with the markers.

@@ -4,9 +4,9 @@ import pytest
 
 from rackinsert_ros import config
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.settings import MAX_TRIALS, RunOptions
+from rackinsert_ros.runs.settings import MAX_TRIALS, RunOptions
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.task.suite import load_suite
+from rackinsert_ros.world.suite import load_suite
 
 CLEAN = "extends: random\ntime_limit: 20.0\nerrors:\n  socket_position: 0.001\n"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from rackinsert_ros.cli.options import add_run_options
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.settings import RunOptions
+from rackinsert_ros.runs.settings import RunOptions
 
 _NOT_OFFERED = ("controller", "controller_params", "controller_timeout")
 _ALSO_FOR_MODELS = ("robot", "seed")

@@ -2,8 +2,8 @@
 
 import argparse
 
-from rackinsert_ros.nodes.description import ARGUMENTS, Arguments
-from rackinsert_ros.nodes.launcher import launch
+from rackinsert_ros.ros.launching.description import ARGUMENTS, Arguments
+from rackinsert_ros.ros.launching.launcher import launch
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,8 +16,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from rackinsert_ros import __version__
-from rackinsert_ros.benchmark.interrupts import uninterrupted
 from rackinsert_ros.errors import InputError, RackInsertError, missing_module, one_line
+from rackinsert_ros.runs.interrupts import uninterrupted
 
 COMMANDS = {
     "run": "run trials in this process and its workers, without ROS",

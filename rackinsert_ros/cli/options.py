@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Collection
 
 from rackinsert_ros.config import validate
-from rackinsert_ros.records.settings import RunOptions
+from rackinsert_ros.runs.settings import RunOptions
 
 
 def add_run_options(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from rich import progress
 from rich.console import Console
 
-from rackinsert_ros.records.wording import trial_line
-from rackinsert_ros.records.writer import RunWriter
+from rackinsert_ros.runs.folder.writer import RunWriter
+from rackinsert_ros.runs.terminal_text import trial_line
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 _FEW_TRIALS = 20

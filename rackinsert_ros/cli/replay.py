@@ -9,10 +9,10 @@ from pathlib import Path
 from rackinsert_ros.cli.notices import warn, with_progress
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.run import BAG, Run, trial_folder
-from rackinsert_ros.records.wording import as_typed
 from rackinsert_ros.replay import sources, video, viewer
 from rackinsert_ros.replay.clip import FASTEST, SLOWEST, Clip
+from rackinsert_ros.runs.folder.reader import BAG, Run, trial_folder
+from rackinsert_ros.runs.terminal_text import as_typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

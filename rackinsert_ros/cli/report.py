@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from rackinsert_ros.benchmark.pages import caveats, percent
-from rackinsert_ros.benchmark.report import write_report
 from rackinsert_ros.cli.notices import warn
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.records.wording import as_typed
+from rackinsert_ros.report.pages import caveats, percent
+from rackinsert_ros.report.run_report import write_report
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.terminal_text import as_typed
 
 COMPARISON = "comparison.html"
 
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _compare(runs: list[Run], out: Path) -> Path:
-    from rackinsert_ros.benchmark.compare import Comparison  # SciPy is slow to import
+    from rackinsert_ros.report.compare import Comparison  # SciPy is slow to import
 
     comparison = Comparison(runs)
     for pair in comparison.pairs:

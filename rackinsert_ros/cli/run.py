@@ -7,22 +7,22 @@ import os
 import shlex
 from pathlib import Path
 
-from rackinsert_ros.benchmark import batch
-from rackinsert_ros.benchmark.interrupts import uninterrupted
-from rackinsert_ros.benchmark.pool import Pool, WorkerFactory
-from rackinsert_ros.benchmark.report import write_report
-from rackinsert_ros.benchmark.supervisor import Finished, Supervisor
 from rackinsert_ros.cli.options import add_run_options, run_options
 from rackinsert_ros.cli.progress import showing_progress
 from rackinsert_ros.config import user_path
-from rackinsert_ros.engine.runner import simulate_again
+from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.records.settings import RunSettings
-from rackinsert_ros.records.trace import write_trace
-from rackinsert_ros.records.wording import fault_line, summary_lines
-from rackinsert_ros.records.writer import RunWriter, check_free, create_run
+from rackinsert_ros.report.run_report import write_report
+from rackinsert_ros.runs import batch
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.trace import write_trace
+from rackinsert_ros.runs.folder.writer import RunWriter, check_free, create_run
+from rackinsert_ros.runs.interrupts import uninterrupted
+from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.runs.terminal_text import fault_line, summary_lines
+from rackinsert_ros.runs.workers.pool import Pool, WorkerFactory
+from rackinsert_ros.runs.workers.supervisor import Finished, Supervisor
 
 MAX_WORKERS = 1024
 
@@ -107,7 +107,7 @@ def _start_pool(
     make_worker: WorkerFactory = functools.partial(Supervisor, settings)
     workers = arguments.workers and min(arguments.workers, trials)
     if arguments.ray is not None:
-        from rackinsert_ros.benchmark.cluster import RayWorker, ray_cluster
+        from rackinsert_ros.runs.workers.cluster import RayWorker, ray_cluster
 
         cpus = stack.enter_context(ray_cluster(arguments.ray, workers))
         make_worker = functools.partial(RayWorker, settings)

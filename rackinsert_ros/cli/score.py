@@ -4,11 +4,11 @@ import argparse
 import json
 from typing import Any
 
-from rackinsert_ros.benchmark.pages import caveats
-from rackinsert_ros.benchmark.rescore import rescore
 from rackinsert_ros.cli.notices import warn, with_progress
-from rackinsert_ros.records.run import RESULTS, Run
-from rackinsert_ros.records.wording import summary_lines, trial_line
+from rackinsert_ros.report.pages import caveats
+from rackinsert_ros.runs.folder.reader import RESULTS, Run
+from rackinsert_ros.runs.rescore import rescore
+from rackinsert_ros.runs.terminal_text import summary_lines, trial_line
 
 _TRIALS_LISTED = 20
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from pclick import ValueType
 
-from rackinsert_ros.benchmark.report import write_report
 from rackinsert_ros.click import signals
 from rackinsert_ros.click.protocol import ClickObject, Control, Readings, roll_pitch_yaw
 from rackinsert_ros.click.scene import Scene, body_pose, drive_torques, physics_step
@@ -19,13 +18,14 @@ from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.frames import FAULTS, FrameLog
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.records.settings import MAX_TRIALS, RunOptions, RunSettings
-from rackinsert_ros.records.wording import fault_line, summary_lines, trial_line
-from rackinsert_ros.records.writer import RunWriter, create_run
+from rackinsert_ros.report.run_report import write_report
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.writer import RunWriter, create_run
+from rackinsert_ros.runs.settings import MAX_TRIALS, RunOptions, RunSettings
+from rackinsert_ros.runs.terminal_text import fault_line, summary_lines, trial_line
 from rackinsert_ros.scoring.evaluator import evaluate
-from rackinsert_ros.sim.simulation import Simulation
-from rackinsert_ros.task.sampling import draw_trial
+from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.simulation import Simulation
 
 
 class BenchmarkScene(Scene):

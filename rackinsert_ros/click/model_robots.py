@@ -14,7 +14,7 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.robot import Robot, RobotConfig
 from rackinsert_ros.robot.config import ActuatorConfig, DeviceConfig, SensorConfig
 from rackinsert_ros.robot.names import QPOS, QVEL, SENSORDATA, actuator_ids, sensor_sources
-from rackinsert_ros.sim.models import names_of
+from rackinsert_ros.world.models import names_of
 
 _DEVICE = "(click)"
 _SIGNALS = ("(qpos)", "(qvel)", "(sensordata)")  # in the order of QPOS, QVEL and SENSORDATA

@@ -14,9 +14,9 @@ from rackinsert_ros.click.scene import Scene, physics_step
 from rackinsert_ros.click.sweep import Sweep, wording
 from rackinsert_ros.config import user_path, validate
 from rackinsert_ros.errors import RackInsertError, one_line
-from rackinsert_ros.records.settings import RunOptions
 from rackinsert_ros.robot import SafetyError, load_robot_config
-from rackinsert_ros.sim.simulation import DivergedError, check_physics
+from rackinsert_ros.runs.settings import RunOptions
+from rackinsert_ros.world.simulation import DivergedError, check_physics
 
 
 class ModelScene(Scene):

@@ -5,7 +5,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 
-from rackinsert_ros.benchmark.interrupts import uninterrupted
+from rackinsert_ros.runs.interrupts import uninterrupted
 
 
 def _in_main_thread() -> bool:

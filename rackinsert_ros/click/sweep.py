@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from rackinsert_ros.errors import InputError, one_line, suggest
-from rackinsert_ros.sim.models import compile_mjcf
+from rackinsert_ros.world.models import compile_mjcf
 
 Value = float | tuple[float, ...]
 _KINDS = {

@@ -11,8 +11,8 @@ from pydantic import PositiveFloat, PositiveInt
 
 from rackinsert_ros.config import Config, find_config, merged, read_yaml, validate
 from rackinsert_ros.contract import Command, Observation, Task
-from rackinsert_ros.control.hand import Hand
 from rackinsert_ros.control.interpolation import blend
+from rackinsert_ros.control.plug_frame import PlugFrame
 from rackinsert_ros.vectors import Vector, add, clip, cross, rotate, subtract, to_quaternion
 
 X, Y, Z = range(3)
@@ -28,7 +28,7 @@ _BLIND_STAGES = ("APPROACH", "HOVER")  # in free air, where feeling only costs t
 _ZERO = (0.0, 0.0, 0.0)
 _JAM_TIME, _JAM_TRAVEL = 0.8, 0.0003  # less than this many m in this many s is a jam
 
-# A step yields its stage's name once a tick, having moved the hand. Some return if they worked.
+# A step yields its stage's name once a tick, having moved the plug. Some return if they worked.
 Step = Iterator[str]
 Attempt = Generator[str, None, bool]
 
@@ -71,11 +71,11 @@ class Compliant:
     def act(self, observation: Observation) -> Command:
         self._observation = observation
         if observation.time == 0:
-            self._hand = Hand(self._task, observation)
+            self._plug = PlugFrame(self._task, observation)
         if self._stage not in _BLIND_STAGES:
-            self._hand.feel(observation)
+            self._plug.feel(observation)
         self._stage = stage = next(self._steps)
-        return Command(tcp_pose=self._hand.target(), stage=stage)
+        return Command(tcp_pose=self._plug.target(), stage=stage)
 
     def _sequence(self) -> Step:
         seated = yield from self._insertion()
@@ -89,7 +89,7 @@ class Compliant:
                 return True
             rim = -self._set.position_error
         else:
-            rim = self._hand.tip[Z]
+            rim = self._plug.tip[Z]
         # Each retry leads with another corner.
         corners = itertools.cycle(((1, 1), (-1, -1), (1, -1), (-1, 1)))
         for corner in itertools.islice(corners, self._set.attempts):
@@ -101,21 +101,21 @@ class Compliant:
         return False
 
     def _approach(self, hover: Vector) -> Step:
-        hand = self._hand
-        distance = max(math.dist(hand.position, hover), 0.2 * math.hypot(*hand.turn))
+        plug = self._plug
+        distance = max(math.dist(plug.position, hover), 0.2 * math.hypot(*plug.turn))
         duration = max(1.0, _PEAK_TO_MEAN * distance / self._set.approach_speed)
         yield from self._glide("APPROACH", hover, _ZERO, duration)
         readings: deque[Observation] = deque(maxlen=self._ticks(_TARE_TIME))
         for _ in range(self._ticks(1.5 * _TARE_TIME)):
             yield "HOVER"
             readings.append(self._observation)
-        hand.tare(readings)
+        plug.tare(readings)
 
     def _touch_down(self, limit: float) -> Attempt:
         """Move in until the plug touches something, or is at the depth `limit`."""
-        hand = self._hand
-        while hand.position[Z] < limit:
-            if -hand.force[Z] > self._set.touch_force:
+        plug = self._plug
+        while plug.position[Z] < limit:
+            if -plug.force[Z] > self._set.touch_force:
                 return True
             self._comply((0, 0, self._set.touch_speed), yielding=(1, 1, 0))
             yield "TOUCH"
@@ -131,7 +131,7 @@ class Compliant:
         tip = subtract(dip, rotate(to_quaternion(tilt), corner))
         yield from self._lift(rim - _GAP)
         yield from self._glide("TILT", tip, tilt, _TILT_TIME)
-        floor = self._hand.position[Z] + _GAP / 2 + _SEARCH_DEPTH
+        floor = self._plug.position[Z] + _GAP / 2 + _SEARCH_DEPTH
         yield from self._touch_down(floor)
         yield from self._slide(X, side_x, floor)
         yield from self._level(Y, corner, (-side_x * self._set.clearance / 2, 0, 0))
@@ -141,40 +141,40 @@ class Compliant:
 
     def _slide(self, axis: int, side: int, floor: float) -> Step:
         """Slide along the rim, pressing on it, until a wall stops the plug."""
-        hand, settings = self._hand, self._set
-        end = hand.position[axis] + side * (2 * settings.position_error + 2 * _GAP)
+        plug, settings = self._plug, self._set
+        end = plug.position[axis] + side * (2 * settings.position_error + 2 * _GAP)
         velocity = [0.0, 0.0, 0.0]
         velocity[axis] = side * settings.slide_speed
         while (
-            side * (end - hand.position[axis]) > 0
-            and -side * hand.force[axis] < settings.wall_force
+            side * (end - plug.position[axis]) > 0
+            and -side * plug.force[axis] < settings.wall_force
         ):
             press = settings.touch_force * settings.mobility
-            velocity[Z] = 2 * press if hand.position[Z] < floor else 0
+            velocity[Z] = 2 * press if plug.position[Z] < floor else 0
             self._comply(velocity, yielding=(0, 0, 1))
             yield "SEARCH"
 
     def _level(self, axis: int, pivot: Vector, shift: Vector) -> Step:
         """Undo the tilt about one axis, and move off the wall by `shift`."""
-        change = [-angle if each == axis else 0 for each, angle in enumerate(self._hand.turn)]
+        change = [-angle if each == axis else 0 for each, angle in enumerate(self._plug.turn)]
         drop = 2 * math.hypot(*cross(change, pivot))  # of the opposite edge
         for share in self._shares(_PEAK_TO_MEAN * drop / self._set.touch_speed):
-            self._hand.rotate([each * share for each in change], pivot)
+            self._plug.rotate([each * share for each in change], pivot)
             self._comply([each * share / self._period for each in shift])
             yield "ALIGN"
 
     def _insert(self, bottom: float, margin: float, cruise: float) -> Attempt:
         """Push to the bottom, which is within `margin` of `bottom`. Fails if the plug jams."""
-        hand, settings = self._hand, self._set
+        plug, settings = self._plug, self._set
         depths: deque[float] = deque(maxlen=self._ticks(_JAM_TIME))
         speed, pressed, patience = 0.0, 0, 1
         while len(depths) != depths.maxlen or depths[-1] - depths[0] > _JAM_TRAVEL:
-            depths.append(hand.tip[Z])
-            left, load = bottom - margin - hand.position[Z], -hand.force[Z] / settings.insert_force
+            depths.append(plug.tip[Z])
+            left, load = bottom - margin - plug.position[Z], -plug.force[Z] / settings.insert_force
             pressed = pressed + 1 if load > 0.5 else 0
             if left < 0 and (pressed >= patience or left < -2 * margin):
                 return True
-            if math.hypot(hand.force[X], hand.force[Y]) > settings.touch_force / 2:
+            if math.hypot(plug.force[X], plug.force[Y]) > settings.touch_force / 2:
                 cruise = settings.rub_speed
                 if margin > _GAP:  # then a wedge, taken for the bottom, would leave it short
                     patience = self._ticks(_WEDGE_TIME)
@@ -185,22 +185,22 @@ class Compliant:
         return False
 
     def _withdraw(self, height: float) -> Step:
-        hand, settings = self._hand, self._set
-        while hand.position[Z] > height:
-            speed = settings.insert_speed * max(1 - hand.force[Z] / settings.insert_force, 0.05)
+        plug, settings = self._plug, self._set
+        while plug.position[Z] > height:
+            speed = settings.insert_speed * max(1 - plug.force[Z] / settings.insert_force, 0.05)
             self._comply((0, 0, -speed / 2), yielding=(2, 2, 0), turning=True)
             yield "RETRY"
 
     def _lift(self, height: float) -> Step:
-        yield from self._glide("TILT", (*self._hand.position[:2], height), self._hand.turn, 0.15)
+        yield from self._glide("TILT", (*self._plug.position[:2], height), self._plug.turn, 0.15)
 
     def _glide(self, stage: str, position: Vector, turn: Vector, duration: float) -> Step:
         """A minimum-jerk move through free air."""
-        hand = self._hand
-        way, rotation = subtract(position, hand.position), subtract(turn, hand.turn)
+        plug = self._plug
+        way, rotation = subtract(position, plug.position), subtract(turn, plug.turn)
         for share in self._shares(duration):
-            hand.position = add(hand.position, way, share)
-            hand.turn = add(hand.turn, rotation, share)
+            plug.position = add(plug.position, way, share)
+            plug.turn = add(plug.turn, rotation, share)
             yield stage
 
     def _comply(
@@ -210,13 +210,13 @@ class Compliant:
         turning: bool = False,
     ) -> None:
         """One tick of admittance: move at `velocity`, and give way to what the plug feels."""
-        hand, settings = self._hand, self._set
-        (x, y, z), (a, b, c) = hand.force, yielding
+        plug, settings = self._plug, self._set
+        (x, y, z), (a, b, c) = plug.force, yielding
         velocity = add(velocity, (a * x, b * y, c * z), settings.mobility)
-        hand.position = add(hand.position, velocity, self._period)
+        plug.position = add(plug.position, velocity, self._period)
         if turning:
-            rate = clip([settings.turn_mobility * each for each in hand.torque], *_TURN_RATES)
-            hand.turn = add(hand.turn, rate, self._period)
+            rate = clip([settings.turn_mobility * each for each in plug.torque], *_TURN_RATES)
+            plug.turn = add(plug.turn, rate, self._period)
 
     def _shares(self, duration: float) -> list[float]:
         """Each tick's part of a minimum-jerk move."""

@@ -18,7 +18,7 @@ import numpy as np
 
 from rackinsert_ros.config import user_path
 from rackinsert_ros.contract import Command, Controller, Observation, Task
-from rackinsert_ros.control.commands import ControllerError, checked
+from rackinsert_ros.engine.commands.checks import ControllerError, checked
 from rackinsert_ros.errors import InputError, one_line, suggest
 
 SHIPPED = {

@@ -8,10 +8,10 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from rackinsert_ros.config import Config, find_config, read_yaml, validate
 from rackinsert_ros.contract import Command, Observation, Task
-from rackinsert_ros.control.commands import STAGE_PATTERN
 from rackinsert_ros.control.interpolation import Interpolation, blend
+from rackinsert_ros.engine.commands.checks import STAGE_PATTERN
 from rackinsert_ros.pose import Array
-from rackinsert_ros.task.suite import SixNumbers
+from rackinsert_ros.world.suite import SixNumbers
 
 
 class Stage(Config):

@@ -11,8 +11,8 @@ from rackinsert_ros.pose import Array
 from rackinsert_ros.robot import Robot
 from rackinsert_ros.robot.hardware.reset import ask_on_terminal
 from rackinsert_ros.robot.noise import noise_stream
-from rackinsert_ros.sim.simulation import Period, Simulation
 from rackinsert_ros.vectors import float_view
+from rackinsert_ros.world.simulation import Period, Simulation
 
 
 class Arm:

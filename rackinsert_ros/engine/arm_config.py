@@ -8,7 +8,7 @@ import numpy as np
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot.config import ActuatorConfig, DeviceConfig, RobotConfig, SensorConfig
 from rackinsert_ros.robot.names import QPOS, QVEL, Place, actuator_ids, look_up, sensor_sources
-from rackinsert_ros.sim.simulation import Simulation
+from rackinsert_ros.world.simulation import Simulation
 
 WRENCH = "wrench"
 MAX_JOINT_SPEED = math.pi  # rad/s, for every joint of a UR5e

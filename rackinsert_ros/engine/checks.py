@@ -12,16 +12,16 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import SafetyError
 from rackinsert_ros.robot.hardware.wiring import wired_devices
 from rackinsert_ros.robot.names import sensor_sources
-from rackinsert_ros.sim.doubts import doubts
-from rackinsert_ros.sim.simulation import Simulation
-from rackinsert_ros.task.sampling import draw_trial
+from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.scene_warnings import scene_warnings
+from rackinsert_ros.world.simulation import Simulation
 
 
 def check_setup(setup: TrialSetup, seed: int) -> None:
     spec = draw_trial(setup.suite, seed)
     simulation = Simulation(setup.suite, spec)
-    for doubt in doubts(simulation):
-        logging.getLogger(__name__).warning("warning: %s", doubt)
+    for warning in scene_warnings(simulation):
+        logging.getLogger(__name__).warning("warning: %s", warning)
     if not setup.robot:
         return
     arm = arm_config(setup.robot, simulation, setup.hardware)

@@ -7,17 +7,17 @@ from typing import ClassVar
 import mujoco
 import numpy as np
 
-from rackinsert_ros.control.kinematics import Kinematics
 from rackinsert_ros.engine.arm import Arm
 from rackinsert_ros.engine.arm_config import WRENCH
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.robot import Reading, Robot
-from rackinsert_ros.sim import cable
-from rackinsert_ros.sim.simulation import Period, Simulation
-from rackinsert_ros.task.connectors import GRIP_LENGTH
-from rackinsert_ros.task.sampling import TrialSpec
+from rackinsert_ros.world.board import cable
+from rackinsert_ros.world.board.connectors import GRIP_LENGTH
+from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.simulation import Period, Simulation
 
 _CLEAR = 0.02  # m from the mouth, beyond which the plug may move sideways
 _WITHDRAWAL_STEP = 0.005  # m; over this, a straight line in joint space is straight enough

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.robot.config import RobotConfig
-from rackinsert_ros.task.suite import Suite, whole_multiple
+from rackinsert_ros.world.suite import Suite, whole_multiple
 
 
 class TrialSetup(Config):

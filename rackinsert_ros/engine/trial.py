@@ -9,17 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from rackinsert_ros.contract import Command, Observation
-from rackinsert_ros.control.commands import FINAL_STAGES, ControllerError, checked
-from rackinsert_ros.control.kinematics import Kinematics
 from rackinsert_ros.engine.arm import Arm
-from rackinsert_ros.engine.briefing import describe
+from rackinsert_ros.engine.commands.checks import FINAL_STAGES, ControllerError, checked
 from rackinsert_ros.engine.real_arm import RealArm, at_real_socket
 from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.trial_info import describe
 from rackinsert_ros.frames import Ending, Frame, Reason
 from rackinsert_ros.pose import Array
 from rackinsert_ros.robot import SafetyError
-from rackinsert_ros.sim.simulation import DivergedError, Period, Simulation
-from rackinsert_ros.task.sampling import draw_trial, noise_generator
+from rackinsert_ros.world.board.draws import draw_trial, noise_generator
+from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.simulation import DivergedError, Period, Simulation
 
 
 class Trial:

@@ -17,9 +17,9 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.gym.actions import ActionKind, action_space, next_targets
 from rackinsert_ros.gym.progress import Progress, RewardKind
 from rackinsert_ros.gym.views import WRIST, Views
-from rackinsert_ros.records.settings import SEED_LIMIT, RunOptions
+from rackinsert_ros.runs.settings import SEED_LIMIT, RunOptions
 from rackinsert_ros.scoring.evaluator import Evaluator
-from rackinsert_ros.sim.models import find
+from rackinsert_ros.world.models import find
 
 Observations = dict[str, NDArray[Any]]
 Info = dict[str, Any]

@@ -7,8 +7,8 @@ import mujoco
 from numpy.typing import NDArray
 
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.sim.camera import Camera
-from rackinsert_ros.sim.models import names_of
+from rackinsert_ros.world.camera import Camera
+from rackinsert_ros.world.models import names_of
 
 WRIST, OVERVIEW = "wrist", "overview"
 

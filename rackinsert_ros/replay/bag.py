@@ -12,9 +12,10 @@ import mujoco
 
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import Frame, FrameLog, TrialInfo
-from rackinsert_ros.records import messages
-from rackinsert_ros.records.bag import Channel, Message, typestore, write_messages
-from rackinsert_ros.records.messages import (
+from rackinsert_ros.replay import messages
+from rackinsert_ros.replay.bag_writer import Channel, Message, typestore, write_messages
+from rackinsert_ros.replay.markers import SceneView
+from rackinsert_ros.replay.messages import (
     MARKERS,
     ROBOT_DESCRIPTION,
     TF,
@@ -22,11 +23,10 @@ from rackinsert_ros.records.messages import (
     Messages,
     Topic,
 )
-from rackinsert_ros.records.run import BAG, Run
-from rackinsert_ros.replay.markers import SceneView
+from rackinsert_ros.runs.folder.reader import BAG, Run
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.sim.models import compile_mjcf
-from rackinsert_ros.sim.parts import Parts
+from rackinsert_ros.world.models import compile_mjcf
+from rackinsert_ros.world.parts import Parts
 
 PICTURE_PERIOD = 0.04  # s between marker messages, if ticks are as frequent
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from rosbags.typesys.stores import ros2_jazzy as types
 
 from rackinsert_ros.pose import Array
-from rackinsert_ros.records.bag import typestore
-from rackinsert_ros.records.messages import MARKERS, WORLD
+from rackinsert_ros.replay.bag_writer import typestore
+from rackinsert_ros.replay.messages import MARKERS, WORLD
 
 Marker = types.visualization_msgs__msg__Marker
 

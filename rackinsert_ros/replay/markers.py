@@ -14,7 +14,7 @@ from rackinsert_ros.replay.marker_array import Marker, MarkerTemplate, marker
 from rackinsert_ros.replay.shapes import Shape
 from rackinsert_ros.replay.urdf import ArmDescription
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.sim.parts import PLUG, ROBOT, Parts
+from rackinsert_ros.world.parts import PLUG, ROBOT, Parts
 
 PATH_POINTS = 100  # at most
 _PATH_STEP = 0.001  # m between the path's points, until it has too many

@@ -7,19 +7,19 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from rackinsert_ros.engine.runner import simulate_again
+from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FrameLog, TrialInfo
 from rackinsert_ros.pose import Array
-from rackinsert_ros.records.run import RESULTS, SCENE, TRACE, Run, trial_folder
-from rackinsert_ros.records.trace import GEOMETRY_COLUMNS, TIP_COLUMNS
 from rackinsert_ros.replay.clip import Clip
 from rackinsert_ros.replay.trace_reader import Trace, read_trace
+from rackinsert_ros.runs.folder.reader import RESULTS, SCENE, TRACE, Run, trial_folder
+from rackinsert_ros.runs.folder.trace import GEOMETRY_COLUMNS, TIP_COLUMNS
 from rackinsert_ros.scoring.geometry import offsets
-from rackinsert_ros.sim.cell import cell_xml
-from rackinsert_ros.sim.models import compile_mjcf, names_of
-from rackinsert_ros.task.sampling import draw_trial
-from rackinsert_ros.task.suite import Names, load_suite
+from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.board.scene import cell_xml
+from rackinsert_ros.world.models import compile_mjcf, names_of
+from rackinsert_ros.world.suite import Names, load_suite
 
 SAME_END = 1e-5  # m between the tips of a trial and of its repetition
 SAME_SCENE = 1e-3  # m; RackInsert-C's sites lag its qpos by a step

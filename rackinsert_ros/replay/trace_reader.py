@@ -13,7 +13,7 @@ import numpy as np
 from rackinsert_ros.config import read_bytes
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array
-from rackinsert_ros.records.trace import GEOMETRY_COLUMNS, STAGE_CODES, TIP_COLUMNS
+from rackinsert_ros.runs.folder.trace import GEOMETRY_COLUMNS, STAGE_CODES, TIP_COLUMNS
 
 MAX_BYTES = 256 * 1024 * 1024
 _HEADER_WITHIN = 20  # lines, since a title or a `sep=` line may come first

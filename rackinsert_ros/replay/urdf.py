@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.records.messages import TF_STATIC, TOOL, WORLD, Message, Messages, Topic
+from rackinsert_ros.replay.messages import TF_STATIC, TOOL, WORLD, Message, Messages, Topic
 from rackinsert_ros.replay.shapes import Shape, mujoco_pose, visible_shapes
-from rackinsert_ros.sim.parts import PLUG, ROBOT, Parts
+from rackinsert_ros.world.parts import PLUG, ROBOT, Parts
 
 BASE = "base_link"
 _NO_LIMIT = 1e6  # a URDF wants numbers where MuJoCo has none

@@ -14,7 +14,7 @@ import numpy as np
 from rackinsert_ros.errors import InputError, RackInsertError, import_extra, one_line
 from rackinsert_ros.replay import views
 from rackinsert_ros.replay.clip import Clip
-from rackinsert_ros.sim.camera import Camera
+from rackinsert_ros.world.camera import Camera
 
 MAX_SECONDS = 3600
 HOLD = 1.0  # s that the last picture stays

@@ -13,7 +13,7 @@ from rackinsert_ros.robot.names import ids_by_name, look_up
 from rackinsert_ros.robot.noise import draw
 
 if TYPE_CHECKING:
-    from rackinsert_ros.sim.camera import Camera
+    from rackinsert_ros.world.camera import Camera
 
 Image = NDArray[Any]
 _KINDS = {"rgb": "rgb", "d": "depth"}
@@ -68,7 +68,7 @@ class Cameras:
         }
 
     def _simulate(self, device: str, entry: CameraConfig) -> Image:
-        from rackinsert_ros.sim.camera import Camera  # loads OpenGL
+        from rackinsert_ros.world.camera import Camera  # loads OpenGL
 
         view = (self._in_model[device, entry.hdr_id], entry.width, entry.height)
         if view not in self._renderers:

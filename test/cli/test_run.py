@@ -13,7 +13,7 @@ from support.processes import CHECKOUT, RACKINSERT, Process, rackinsert
 from support.runs import brief_flags, content, error_line, recorded
 
 from rackinsert_ros.cli.main import main
-from rackinsert_ros.records.run import Run
+from rackinsert_ros.runs.folder.reader import Run
 
 TRIALS = 24
 

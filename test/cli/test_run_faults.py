@@ -12,7 +12,7 @@ from support.processes import RACKINSERT, Process, run
 from support.runs import brief_flags, content, error_line, recorded, stored_count
 
 from rackinsert_ros.cli.main import main
-from rackinsert_ros.records.run import Run
+from rackinsert_ros.runs.folder.reader import Run
 
 CTRL_C, TERM = (signal.SIGINT, True), (signal.SIGTERM, False)
 

@@ -21,8 +21,8 @@ from support.processes import run
 
 from rackinsert_ros.cli import click
 from rackinsert_ros.cli.main import main
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.task.suite import HOME
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.world.suite import HOME
 
 
 def demo_client(server, *flags):
@@ -89,7 +89,7 @@ def test_a_signal_saves_every_trial_and_the_profile_and_tells_the_client(number,
 IMPATIENT = """
 import signal, sys
 from rackinsert_ros.cli.main import main
-from rackinsert_ros.records.writer import RunWriter
+from rackinsert_ros.runs.folder.writer import RunWriter
 
 add = RunWriter.add
 def add_under_ctrl_c(*arguments):

@@ -14,8 +14,8 @@ from support.processes import CHECKOUT
 
 from rackinsert_ros.click import BenchmarkScene, ClickServer
 from rackinsert_ros.errors import InputError, RackInsertError
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.task.suite import HOME, JOINT_NAMES
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.world.suite import HOME, JOINT_NAMES
 
 
 def robot_file(folder, **interface):

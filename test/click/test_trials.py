@@ -9,12 +9,12 @@ from support.processes import CHECKOUT
 
 from rackinsert_ros import Command
 from rackinsert_ros.click import BenchmarkScene
-from rackinsert_ros.engine.runner import simulate_again
+from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import RackInsertError
-from rackinsert_ros.records.run import Run
-from rackinsert_ros.task.suite import HOME, JOINT_NAMES, load_suite
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.world.suite import HOME, JOINT_NAMES, load_suite
 
 STILL = {"robot": HOME}
 

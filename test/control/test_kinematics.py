@@ -9,7 +9,7 @@ from ur_analytic_ik import ur5e
 from rackinsert_ros import Kinematics, Pose
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.task.suite import HOME, Suite, load_suite
+from rackinsert_ros.world.suite import HOME, Suite, load_suite
 
 BASE_LINK = np.diag((-1.0, -1, 1, 1))  # from the frame of the Denavit-Hartenberg parameters
 GRASP = Pose.from_rotation_vector((0.01, 0.02, 0.2), (0.1, 0.2, 0.3))

@@ -9,7 +9,7 @@ from support.trials import scored
 
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.task.suite import HOME, Suite, load_suite
+from rackinsert_ros.world.suite import HOME, Suite, load_suite
 
 STRAIGHT = f"{CHECKOUT}/examples/python/straight.py:Straight"
 

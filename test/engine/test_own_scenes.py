@@ -11,7 +11,7 @@ from rackinsert_ros.engine.checks import check_setup
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.task.suite import Layout, load_suite
+from rackinsert_ros.world.suite import Layout, load_suite
 
 GANTRY = CHECKOUT / "examples/gantry"
 STRAIGHT = f"{CHECKOUT}/examples/python/straight.py:Straight"

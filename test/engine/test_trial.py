@@ -6,11 +6,11 @@ from support.trials import scored
 
 from rackinsert_ros import Command
 from rackinsert_ros.config import validate
-from rackinsert_ros.engine.runner import simulate_again
+from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.task.suite import HOME, Suite, load_suite
+from rackinsert_ros.world.suite import HOME, Suite, load_suite
 
 
 def test_a_trial_depends_on_its_seed_and_on_no_earlier_trial():

@@ -8,9 +8,9 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from support.processes import CHECKOUT, run
 
 from rackinsert_ros import Command, Pose
-from rackinsert_ros.engine.runner import run_trial
+from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.settings import RunOptions
+from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.scoring.evaluator import evaluate
 
 ID = "rackinsert_ros.gym:RackInsert-v0"

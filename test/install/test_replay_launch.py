@@ -13,8 +13,8 @@ from support.display import Display
 from support.processes import CHECKOUT, Process, run
 from support.ros import Probe, isolated_domain
 
-from rackinsert_ros.records.bag import Channel, Message, write_messages
-from rackinsert_ros.records.messages import nanoseconds
+from rackinsert_ros.replay.bag_writer import Channel, Message, write_messages
+from rackinsert_ros.replay.messages import nanoseconds
 
 pytestmark = pytest.mark.ros_install
 LAUNCH = ("ros2", "launch", CHECKOUT / "launch" / "replay.launch.py")

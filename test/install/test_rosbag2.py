@@ -10,9 +10,9 @@ from support.bags import START_NS, TICKS, raw_messages
 from support.processes import Process, run
 from support.ros import Probe, isolated_domain
 
-from rackinsert_ros.records.bag import write_with_rosbag2, write_with_rosbags
-from rackinsert_ros.records.messages import SECOND, nanoseconds
 from rackinsert_ros.replay import bag as trial_bag
+from rackinsert_ros.replay.bag_writer import write_with_rosbag2, write_with_rosbags
+from rackinsert_ros.replay.messages import SECOND, nanoseconds
 
 pytestmark = pytest.mark.ros_install
 

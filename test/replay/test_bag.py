@@ -14,14 +14,14 @@ from support.bags import START_NS, TICKS, bag_of, by_topic, markers_in, raw_mess
 from support.processes import CHECKOUT
 
 from rackinsert_ros import Pose
-from rackinsert_ros.engine.runner import simulate_again
+from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.bag import Channel, Message, typestore, write_with_rosbags
-from rackinsert_ros.records.messages import FIRST_START_NS, SECOND
-from rackinsert_ros.records.run import Run
 from rackinsert_ros.replay import bag as trial_bag
 from rackinsert_ros.replay.bag import export_bag
+from rackinsert_ros.replay.bag_writer import Channel, Message, typestore, write_with_rosbags
+from rackinsert_ros.replay.messages import FIRST_START_NS, SECOND
+from rackinsert_ros.runs.folder.reader import Run
 
 TICK_NS = 20_000_000
 SITES = ("/sites/plug_tip", "/sites/socket_mouth", "/sites/socket_bottom")

@@ -7,10 +7,10 @@ import pytest
 from support.stored import GANTRY, stored_run
 
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.archive import load_record, save_record
-from rackinsert_ros.records.run import Run
 from rackinsert_ros.replay import views
 from rackinsert_ros.replay.sources import trace_clip, trial_clip
+from rackinsert_ros.runs.folder.archive import load_record, save_record
+from rackinsert_ros.runs.folder.reader import Run
 
 
 @pytest.fixture

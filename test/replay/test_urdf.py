@@ -12,10 +12,10 @@ from support.processes import CHECKOUT, run
 
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.records.bag import typestore
-from rackinsert_ros.records.messages import TF, TF_STATIC, Messages
+from rackinsert_ros.replay.bag_writer import typestore
+from rackinsert_ros.replay.messages import TF, TF_STATIC, Messages
 from rackinsert_ros.replay.urdf import ArmDescription
-from rackinsert_ros.task.suite import load_suite
+from rackinsert_ros.world.suite import load_suite
 
 
 def described(suite, seed=0):

@@ -8,7 +8,7 @@ import numpy as np
 from support.devices import in_private_network, needs, peer
 from support.processes import rackinsert
 
-from rackinsert_ros.task.suite import JOINT_NAMES
+from rackinsert_ros.world.suite import JOINT_NAMES
 
 # By the stand-in's name, in the order of its messages: our index, and the scale and offset.
 JOINTS = {

@@ -15,10 +15,10 @@ from rackinsert_ros import Command
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.records.settings import RunOptions
 from rackinsert_ros.robot import RobotConfig, SafetyError, load_robot_config
 from rackinsert_ros.robot.hardware.ros import refuse_echo
-from rackinsert_ros.task.suite import HOME, JOINT_NAMES
+from rackinsert_ros.runs.settings import RunOptions
+from rackinsert_ros.world.suite import HOME, JOINT_NAMES
 
 ENV = {"PYTHONPATH": f"{CHECKOUT}{os.pathsep}{CHECKOUT / 'test'}"}
 CONTROLLERS = """

@@ -3,7 +3,7 @@
 import pytest
 from support.driving import MM, Driver
 
-from rackinsert_ros.task.board import CAGE_PITCH
+from rackinsert_ros.world.board.layout import CAGE_PITCH
 
 
 @pytest.fixture(scope="module")

@@ -6,15 +6,15 @@ import numpy as np
 from rosbags.highlevel import AnyReader
 
 from rackinsert_ros.control.host import load_controller
-from rackinsert_ros.engine.runner import drive
+from rackinsert_ros.control.runner import drive
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import FrameLog
-from rackinsert_ros.records.bag import typestore
-from rackinsert_ros.records.settings import RunOptions
-from rackinsert_ros.records.writer import RunWriter, create_run
 from rackinsert_ros.replay.bag import write_bag
+from rackinsert_ros.replay.bag_writer import typestore
+from rackinsert_ros.runs.folder.writer import RunWriter, create_run
+from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.scoring.evaluator import evaluate
-from rackinsert_ros.task.suite import Suite
+from rackinsert_ros.world.suite import Suite
 
 START_NS = 7_000_000_000
 SECONDS = 2.5

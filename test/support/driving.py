@@ -9,8 +9,8 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import FrameLog
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.task.board import PORTS
-from rackinsert_ros.task.suite import Suite
+from rackinsert_ros.world.board.layout import PORTS
+from rackinsert_ros.world.suite import Suite
 
 MM = 0.001
 

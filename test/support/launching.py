@@ -11,10 +11,10 @@ from rosbags.highlevel import AnyReader
 from support.processes import RACKINSERT, Process
 from support.ros import Probe
 
-from rackinsert_ros.records.messages import nanoseconds
-from rackinsert_ros.records.run import Run, trial_folder
+from rackinsert_ros.replay.messages import nanoseconds
+from rackinsert_ros.runs.folder.reader import Run, trial_folder
 
-NODE = (sys.executable, "-m", "rackinsert_ros.nodes")
+NODE = (sys.executable, "-m", "rackinsert_ros.ros")
 TICK_TOPICS = ("joint_states", "wrench", "tcp_pose")
 SITES = ("sites/plug_tip", "sites/socket_mouth", "sites/socket_bottom")
 _WARNING = re.compile(r"\[WARN\]|Nan, Inf or huge value")

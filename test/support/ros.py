@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 from support.processes import DEADLINE
 
-from rackinsert_ros.nodes.description import quick_discovery
+from rackinsert_ros.ros.launching.description import quick_discovery
 
 # Higher domains use ports that Linux also hands out at random; low ones are what people use.
 _DOMAINS = range(20, 101)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rackinsert_ros.records.run import Run
+from rackinsert_ros.runs.folder.reader import Run
 
 CONTROLLERS = Path(__file__).with_name("controllers.py")
 

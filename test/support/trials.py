@@ -1,11 +1,11 @@
 """Runs and scores one trial in this process."""
 
 from rackinsert_ros.control.host import load_controller
-from rackinsert_ros.engine.runner import run_trial
+from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.task.suite import load_suite
+from rackinsert_ros.world.suite import load_suite
 
 
 def scored(controller="scripted", suite="nominal", seed=0, **parameters):

@@ -15,9 +15,9 @@ from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
-from rackinsert_ros.sim.simulation import Simulation
-from rackinsert_ros.task.sampling import draw_trial
-from rackinsert_ros.task.suite import Suite
+from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros.world.suite import Suite
 
 WRENCH_UNIT = -0.5  # N and N m
 lockstep, joints = sys.argv[1] == "lockstep", json.loads(sys.argv[2])

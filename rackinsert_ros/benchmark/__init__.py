@@ -1,1 +1,0 @@
-"""Many trials: workers, statistics, the report and the Gymnasium environment."""

@@ -1,0 +1,1 @@
+"""The kinds of command: each checks a `Command`, and drives the actuators for a period."""

@@ -1,0 +1,24 @@
+"""Simulates a stored trial again, from its seed and its commands."""
+
+from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.frames import FrameLog, TrialRecord
+
+
+def simulate_again(setup: TrialSetup, record: TrialRecord) -> FrameLog:
+    """The frames that a stored trial's seed and commands give here and now."""
+    if setup.hardware:
+        raise InputError(
+            f"trial {record.info.index} ran on hardware, so it cannot be simulated again; "
+            "replay its trace, if it was recorded"
+        )
+    trial = Trial(setup, record.info.seed, record.info.index)
+    log = FrameLog(trial.info)
+    log.add(trial.frame)
+    for ctrl, stage in zip(record.history.ctrl[1:], record.history.stage[1:].tolist(), strict=True):
+        if not trial.frame.ending:
+            log.add(trial.repeat(ctrl, stage))
+    if not trial.frame.ending:
+        log.add(trial.end(record.ending.reason, record.ending.message))
+    return log

@@ -1,0 +1,78 @@
+"""Describes a trial at its start: the `Task` for the controller, and the truth for the judges."""
+
+import mujoco
+import numpy as np
+
+from rackinsert_ros.contract import Task
+from rackinsert_ros.frames import TrialInfo
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros.world.suite import Suite
+
+
+def describe(
+    simulation: Simulation, suite: Suite, spec: TrialSpec, seed: int, index: int
+) -> TrialInfo:
+    parts = simulation.parts
+    target = simulation.target()
+    axis = target.bottom - target.mouth.position
+    depth = float(np.linalg.norm(axis))
+    oriented = bool(target.mouth.rotation[:, 2] @ axis > 0.9999 * depth)
+    socket, tip = target.mouth, simulation.site_pose(parts.tip)
+    if not oriented:  # then the plug is taken to start out correctly turned
+        socket = _facing(socket.position, axis)
+        tip = Pose(tip.position, socket.quaternion)
+    wrist = simulation.site_pose(parts.wrist).inverse()
+    built_in = suite.scene is None
+    grasp = spec.connector.grasp if built_in else wrist @ tip
+    task = Task(
+        connector=spec.connector.name if built_in else "custom",
+        socket_pose=socket @ spec.socket_error,
+        socket_depth=round(depth, 9),
+        grasp=grasp,
+        control_period=suite.control_period,
+        time_limit=suite.time_limit,
+        joint_names=suite.names.joints,
+        tool_mass=simulation.tool_mass,
+        tool_center_of_mass=_tool_center(simulation, wrist, spec.grasp_error),
+    )
+    ports = {name: simulation.port(*sites) for name, sites in parts.ports.items()}
+    return TrialInfo(
+        index=index,
+        seed=seed,
+        task=task,
+        port=spec.port if built_in else suite.names.socket_mouth,
+        other_ports={
+            name: port
+            for name, port in ports.items()
+            if np.linalg.norm(port.bottom - target.bottom) > 1e-6
+        },
+        oriented=oriented,
+        timestep=simulation.model.opt.timestep,
+        draws=spec.draws() if built_in else _socket_errors(spec),
+        scene_xml=simulation.xml,
+    )
+
+
+def _socket_errors(spec: TrialSpec) -> dict[str, float]:
+    """The draws that apply to a user's scene."""
+    return {name: value for name, value in spec.draws().items() if name.startswith("socket")}
+
+
+def _facing(position: Array, axis: Array) -> Pose:
+    quaternion = np.empty(4)
+    mujoco.mju_quatZ2Vec(quaternion, axis)
+    return Pose(position, np.roll(quaternion, -1))
+
+
+def _tool_center(simulation: Simulation, world: Pose, grasp_error: Pose) -> tuple[float, ...]:
+    """In the wrist frame, with the plug put back at its nominal grasp, so as to give none away."""
+    model, data, parts = simulation.model, simulation.data, simulation.parts
+    center = data.subtree_com[model.site_bodyid[parts.wrist]]
+    if simulation.tool_mass:
+        plug, tip = model.site_bodyid[parts.tip], simulation.site_pose(parts.tip)
+        nominal = tip @ grasp_error.inverse() @ tip.inverse() @ Pose(data.xipos[plug])
+        share = model.body_mass[plug] / simulation.tool_mass
+        center = center + share * (nominal.position - data.xipos[plug])
+    return tuple((np.round((world @ Pose(center)).position, 7) + 0.0).tolist())

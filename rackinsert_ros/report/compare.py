@@ -1,0 +1,177 @@
+"""Compares runs in pairs, trial by trial, on the seeds that they share."""
+
+import hashlib
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from rackinsert_ros.pose import Array
+from rackinsert_ros.report.charts import histogram
+from rackinsert_ros.report.pages import caveats, flattened, write_page
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.terminal_text import as_typed
+from rackinsert_ros.scoring.evaluator import TrialResult
+
+LEVEL = 0.05
+MIN_SCORES = 10  # scores cluster by outcome, and a t-test on fewer would mislead
+_SETTINGS_NAMED = 4
+_SEEDS_LISTED = 15
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Of a mean over the shared seeds: the second run's less the first's."""
+
+    first: float
+    second: float
+    p: float | None = None
+    untested: str = ""  # why there is no p
+    interval: tuple[float, float] | None = None
+
+    @property
+    def significant(self) -> bool:
+        return self.p is not None and self.p < LEVEL
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    trials: list[tuple[TrialResult, TrialResult]]
+    differing: dict[str, tuple[Any, Any]]  # the settings, other than the controller's
+    differences: dict[str, Difference]  # `success` and `score`, if a seed is shared
+
+    @property
+    def gains(self) -> Array:
+        return np.array([b["total"] - a["total"] for a, b in self.trials])
+
+    @property
+    def inserted_by_one(self) -> tuple[int, int]:
+        """On how many seeds only the first run inserted the plug, and only the second."""
+        outcomes = [(_inserted(a), _inserted(b)) for a, b in self.trials]
+        return outcomes.count((True, False)), outcomes.count((False, True))
+
+    def verdict(self, measure: str) -> str:
+        difference = self.differences[measure]
+        if difference.p is None:
+            return f"not tested: {difference.untested}"
+        p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
+        if not difference.significant:
+            few = "; run more trials to tell" if len(self.trials) < MIN_SCORES else ""
+            return f"no significant difference ({p}){few}"
+        better = self.second if difference.second > difference.first else self.first
+        return f"{better} is significantly better ({p})"
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.differing:
+            keys = list(self.differing)
+            more = len(keys) - _SETTINGS_NAMED
+            found.append(
+                f"{self.first} and {self.second} have different settings, so the controllers may "
+                f"not be the cause of a difference: {', '.join(keys[:_SETTINGS_NAMED])}"
+                + (f" and {more} more" if more > 0 else "")
+            )
+        if not self.trials:
+            found.append(
+                f"{self.first} and {self.second} share no seed; run both with the same --seed"
+            )
+        return found
+
+
+class Comparison:
+    def __init__(self, runs: Sequence[Run]) -> None:
+        names = [run.path.name for run in runs]
+        if len(set(names)) < len(names):
+            names = [as_typed(run.path) for run in runs]
+        self.runs = dict(zip(names, runs, strict=True))
+        self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
+        for measure in ("success", "score"):
+            _adjust([pair.differences for pair in self.pairs if pair.trials], measure)
+
+    def _pair(self, first: str, second: str) -> Pair:
+        runs = self.runs[first], self.runs[second]
+        by_seed = {trial["seed"]: trial for trial in runs[1].trials}
+        trials = [
+            (each, by_seed[each["seed"]]) for each in runs[0].trials if each["seed"] in by_seed
+        ]
+        a, b = map(_conditions, runs)
+        differing = {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}
+        pair = Pair(first, second, trials, differing, {})
+        if trials:
+            varies = any(run.settings.setup.varies for run in runs)
+            pair.differences.update(_differences(pair, varies))
+        return pair
+
+    def warnings(self) -> list[str]:
+        of_runs = [f"{name}: {text}" for name, run in self.runs.items() for text in caveats(run)]
+        return of_runs + [text for pair in self.pairs for text in pair.warnings()]
+
+    def write(self, path: Path) -> Path:
+        return write_page(
+            path,
+            "comparison.html.j2",
+            comparison=self,
+            as_typed=as_typed,
+            histogram=histogram,
+            furthest_apart=_furthest_apart,
+        )
+
+
+def _inserted(trial: TrialResult) -> bool:
+    return trial["outcome"] == "inserted"
+
+
+def _differences(pair: Pair, varies: bool) -> dict[str, Difference]:
+    success = Difference(*np.mean([[_inserted(t) for t in both] for both in pair.trials], axis=0))
+    score = Difference(*np.mean([[t["total"] for t in both] for both in pair.trials], axis=0))
+    if not varies:
+        reason = "the suite draws nothing, so there is only one trial"
+        return {
+            "success": replace(success, untested=reason),
+            "score": replace(score, untested=reason),
+        }
+    # McNemar's exact test: if neither run is better, each wins half of the seeds that one wins.
+    first, second = pair.inserted_by_one
+    p = stats.binomtest(first, first + second).pvalue if first + second else 1.0
+    return {"success": replace(success, p=float(p)), "score": _t_test(score, pair.gains)}
+
+
+def _t_test(score: Difference, gains: Array) -> Difference:
+    if len(gains) < MIN_SCORES:
+        return replace(score, untested=f"it takes {MIN_SCORES} shared seeds")
+    if np.ptp(gains) < 1e-9:
+        gain = float(gains.mean())
+        return replace(score, p=float(abs(gain) < 1e-9), interval=(gain, gain))
+    test = stats.ttest_1samp(gains, 0)
+    return replace(score, p=float(test.pvalue), interval=tuple(test.confidence_interval(1 - LEVEL)))
+
+
+def _adjust(pairs: list[dict[str, Difference]], measure: str) -> None:
+    """Holm's correction, so that comparing more runs gives no more false findings."""
+    tested = [(p, each) for each in pairs if (p := each[measure].p) is not None]
+    adjusted = 0.0
+    for rank, (p, each) in enumerate(sorted(tested, key=lambda item: item[0])):
+        adjusted = min(1.0, max(adjusted, (len(tested) - rank) * p))
+        each[measure] = replace(each[measure], p=adjusted)
+
+
+def _conditions(run: Run) -> dict[str, Any]:
+    """All but the controller that decides a seed's score. A user's scene counts by its content."""
+    setup = run.settings.setup.model_dump(mode="json")
+    if run.results.get("scene_copy"):
+        files = sorted(path for path in (run.path / "scene").rglob("*") if path.is_file())
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
+        setup["suite"]["scene"] = f"sha256 {digest.hexdigest()[:12]}"
+    versions = {name: run.results["versions"][name] for name in ("rackinsert", "mujoco")}
+    return flattened(setup | {"scoring": run.settings.profile.model_dump(), "versions": versions})
+
+
+def _furthest_apart(pair: Pair) -> list[tuple[TrialResult, TrialResult]]:
+    gaps = np.abs(pair.gains)
+    return [pair.trials[i] for i in np.argsort(-gaps, kind="stable")[:_SEEDS_LISTED] if gaps[i]]

@@ -1,0 +1,79 @@
+"""What a run's report and a comparison share: the templates, and the words for a run."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.report import charts
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.terminal_text import ESTIMATED, forced_line
+
+
+def write_page(path: Path, template: str, **values: object) -> Path:
+    page = _environment().get_template(template).render(values)
+    try:
+        path.write_text(page, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise RackInsertError(f"cannot write {path}: {error.strerror}") from error
+    return path
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(WIDTH=charts.WIDTH, HEIGHT=charts.HEIGHT)
+    environment.filters.update(
+        percent=percent,
+        count="{:,}".format,
+        fixed="{:z.2f}".format,
+        name=lambda path: Path(path).name,
+    )
+    return environment
+
+
+def percent(share: float) -> str:
+    """With as many decimals as it takes not to round to 0% or 100%."""
+    texts = (f"{share:.{decimals}%}" for decimals in range(1, 7))
+    exact = share in (0, 1)
+    return next((text for text in texts if exact or float(text[:-1]) not in (0, 100)), f"{share:%}")
+
+
+def caveats(run: Run) -> list[str]:
+    """What a reader must know before trusting the run's figures."""
+    found = []
+    if names := run.results["ground_truth_subscribers"]:
+        found.append(
+            f"the ground truth was read by {', '.join(names)}, so the controller may have known "
+            "more than a real cell would tell it"
+        )
+    if run.results.get("estimated_from_kinematics"):
+        found.append(ESTIMATED)
+    if forced := forced_line(run.trials):
+        found.append(forced)
+    if len(run.trials) < run.settings.trials:
+        found.append(
+            f"the run is unfinished: it has {len(run.trials)} of {run.settings.trials} trials"
+        )
+    if len(run.trials) > 1 and not run.settings.setup.varies:
+        found.append(
+            "the suite draws nothing: these are one trial repeated, so there is no interval"
+        )
+    return found
+
+
+def flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested mappings as one, with dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        name = f"{prefix}{key}"
+        flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat

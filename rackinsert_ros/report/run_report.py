@@ -1,0 +1,86 @@
+"""Writes a run's `report.html`: one file, with no script, that loads nothing."""
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.report import failures
+from rackinsert_ros.report.charts import histogram
+from rackinsert_ros.report.pages import caveats, flattened, write_page
+from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
+from rackinsert_ros.runs.folder.reader import REPORT, Run
+from rackinsert_ros.runs.terminal_text import as_typed
+from rackinsert_ros.scoring import tiers
+from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import summarise
+
+MAX_LISTED = 25
+MAX_DRAWN = 21  # all that `record: sample` keeps
+_COLUMNS = ("tier1", "tier2", "tier3", "total", "force_penalty", "contact_penalty")
+
+
+def write_report(run: Run, path: Path | None = None) -> Path:
+    """By default into the run's folder."""
+    failed = [trial for trial in run.trials if trial["outcome"] != "inserted"]
+    profile = run.settings.profile
+    columns = {
+        name: np.array([trial[name] for trial in run.trials])
+        for name in (*_COLUMNS, "duration", "peak_force")
+    }
+    most = {
+        "tier1": tiers.VALID_POINTS,
+        "tier2": profile.duration.points + profile.jerk.points + profile.path.points,
+        "tier3": tiers.INSERTED_POINTS,
+    }
+    return write_page(
+        path or run.path / REPORT,
+        "report.html.j2",
+        run=run,
+        folder=as_typed(run.path),
+        caveats=caveats(run),
+        summary=run.results["summary"],
+        columns=columns,
+        most=most | {"total": sum(most.values())},
+        percentile=np.percentile,
+        histogram=histogram,
+        connectors=_by_connector(run),
+        causes=failures.causes(failed),
+        draws=failures.Draws(run.trials if failed else []),
+        max_points=failures.MAX_POINTS,
+        how_it_ended=failures.how_it_ended,
+        lowest=heapq.nsmallest(MAX_LISTED, run.trials, key=lambda trial: trial["total"]),
+        drawn={each[0]["index"]: each for each in _drawn(run, failed)},
+        settings=flattened(run.results["settings"] | {"versions": run.results["versions"]}),
+    )
+
+
+def _by_connector(run: Run) -> dict[str, dict[str, Any]]:
+    groups = defaultdict(list)
+    for trial in run.trials:
+        groups[trial["connector"]].append(trial)
+    varies = run.settings.setup.varies
+    return {name: summarise(groups[name], varies, 0.0) for name in sorted(groups)}
+
+
+def _drawn(run: Run, failed: list[TrialResult]) -> Iterator[tuple[TrialResult, TrialCharts | str]]:
+    """Recorded trials, each with its charts or the reason that it has none."""
+    wanted = {
+        "none": [],
+        "sample": run.trials[:1] + failed,
+        "all": run.trials[:1] + failed + run.trials,
+    }[run.settings.record]
+    unique = {trial["index"]: trial for trial in wanted}
+    colours: dict[str, str] = {}
+    for index in itertools.islice(filter(run.is_recorded, unique), MAX_DRAWN):
+        try:
+            record = run.record(index)
+        except InputError as error:
+            yield unique[index], str(error)
+        else:
+            yield unique[index], draw_trial(record.history, record.info.oriented, colours)

@@ -1,0 +1,98 @@
+"""One trial's path, depth and force, with its stages marked."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from rackinsert_ros.frames import History
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.report.charts import Axis, Chart
+from rackinsert_ros.scoring.geometry import offsets
+
+_MAX_POINTS = 500
+_COLOURS = 10  # the style sheet's classes c0, c1, ...
+_NEAR = 5.0  # mm before the mouth, from where the path across the port is drawn
+
+
+@dataclass(frozen=True)
+class TrialCharts:
+    charts: list[Chart]
+    stages: dict[str, str]  # name: CSS class
+
+
+@dataclass(frozen=True)
+class _Stage:
+    name: str
+    style: str
+    spans: list[slice]  # of rows, each with the row that it starts from
+
+
+def draw_trial(history: History, oriented: bool, colours: dict[str, str]) -> TrialCharts:
+    """`colours` gains this trial's stages, so that a stage looks the same all through a page."""
+    rows = np.unique(np.linspace(0, len(history.time) - 1, _MAX_POINTS).round().astype(int))
+    time, tip, mouth = history.time[rows], history.tip[rows, :3], history.mouth[rows]
+    bottom, depth, lateral, _ = (
+        1e3 * each for each in offsets(tip, mouth[:, :3], history.bottom[rows])
+    )
+    force = np.maximum.reduceat(history.forces.max(axis=1), np.append(0, rows[:-1] + 1))
+    stages = _stages(history.stage[rows].tolist(), colours)
+
+    side = Chart.to_scale(
+        "Path of the tip",
+        Axis.around("distance from the port's axis (mm)", np.append(lateral, 0)),
+        Axis.around("depth (mm)", np.append(depth, (0, bottom[-1]))).flipped(),
+    )
+    width = side.x.end - side.x.start
+    side.x = Axis(side.x.label, -0.04 * width, 0.96 * width)  # no distance is negative
+    side.lines("guide", ((0, 0), (0, bottom[-1])), tooltip="the port, from mouth to bottom")
+    charts = [_with_path(side, lateral, depth, stages)]
+    near = depth > -_NEAR
+    if oriented and near.any():
+        x, y, _ = 1e3 * ((tip - mouth[:, :3]) @ Pose(quaternion=mouth[-1, 3:]).rotation).T
+        across = Chart.to_scale(
+            "Path at the mouth",
+            Axis.around("port's x (mm)", np.append(x[near], 0), 2),
+            Axis.around("port's y (mm)", np.append(y[near], 0), 2),
+        )
+        across.level(0, "the port's centre")
+        across.lines("guide", ((0, 0), (across.y.start, across.y.end)), tooltip="the port's centre")
+        charts.append(_with_path(across, x, y, stages))
+
+    # The approach is cut off, or it would flatten all that happens at the port.
+    shown = depth.clip(min(depth.max(), 0) - bottom[-1] / 2)
+    depth_axis = Axis.around("depth (mm)", np.append(shown, (0, bottom[-1]))).flipped()
+    depth_chart = _over_time("Depth past the mouth", depth_axis, time, depth, stages)
+    depth_chart.level(0, "the mouth")
+    depth_chart.level(bottom[-1], "the bottom")
+    force_axis = Axis("force (N)", 0, max(1.05 * force.max(), 5))
+    charts += [depth_chart, _over_time("Force at the wrist", force_axis, time, force, stages)]
+    return TrialCharts(charts, {stage.name: stage.style for stage in stages})
+
+
+def _stages(names: list[str], colours: dict[str, str]) -> list[_Stage]:
+    """A row's stage is that of the period which ends there, so the first row has none."""
+    stages: dict[str, _Stage] = {}
+    start = 0
+    for name, group in itertools.groupby(each or "no stage" for each in names[1:]):
+        end = start + len(list(group))
+        style = colours.setdefault(name, f"c{len(colours) % _COLOURS}")
+        stages.setdefault(name, _Stage(name, style, [])).spans.append(slice(start, end + 1))
+        start = end
+    return list(stages.values())
+
+
+def _with_path(chart: Chart, x: Array, y: Array, stages: list[_Stage]) -> Chart:
+    for stage in stages:
+        chart.lines(stage.style, *((x[span], y[span]) for span in stage.spans), tooltip=stage.name)
+    chart.dots("end", x[-1:], y[-1:])
+    return chart
+
+
+def _over_time(title: str, axis: Axis, time: Array, values: Array, stages: list[_Stage]) -> Chart:
+    chart = Chart(title, Axis("time (s)", 0, float(time[-1]) or 1), axis)
+    for stage in stages:
+        bands = ((time[span][0], time[span][-1], axis.start, axis.end) for span in stage.spans)
+        chart.boxes(f"band {stage.style}", *bands, tooltip=stage.name)
+    chart.lines("data", (time, values))
+    return chart

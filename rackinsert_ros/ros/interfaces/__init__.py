@@ -1,0 +1,1 @@
+"""The topics and services that the simulator offers to other nodes."""

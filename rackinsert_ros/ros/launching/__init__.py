@@ -1,0 +1,1 @@
+"""Starts the nodes, and sees them to their end."""

@@ -1,0 +1,1 @@
+"""The four nodes: simulator, controller, evaluator and recorder."""

@@ -1,0 +1,175 @@
+"""The recorder node: the only one that writes the run folder."""
+
+import contextlib
+import itertools
+import json
+import math
+import shutil
+import tempfile
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rackinsert_ros.config import validate
+from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.frames import Frame, FrameLog
+from rackinsert_ros.replay.bag import stream_bag, write_bag
+from rackinsert_ros.replay.messages import SCORE, Message, tick_stamp
+from rackinsert_ros.report.run_report import write_report
+from rackinsert_ros.ros.launching.description import Arguments
+from rackinsert_ros.ros.transport.frame_stream import FrameReceiver, reached
+from rackinsert_ros.ros.transport.session import Session
+from rackinsert_ros.ros.transport.user_topics import UserTopics
+from rackinsert_ros.ros.transport.wire import Batch, Opening
+from rackinsert_ros.runs.batch import claimed
+from rackinsert_ros.runs.folder.reader import BAG, Run
+from rackinsert_ros.runs.folder.writer import RunWriter, create_run
+from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.runs.terminal_text import fault_line, summary_lines, trial_line
+from rackinsert_ros.scoring.evaluator import TrialResult
+
+_LAST_CALL = 0.2  # s, for a trial that had just ended when the run was stopped
+
+
+@dataclass
+class _Attempt:
+    """What has arrived of a trial. A reset leaves one unfinished."""
+
+    start_ns: int
+    log: FrameLog
+    wall_ns: list[int] = field(default_factory=list)
+    last: Batch | None = None
+
+
+class RecorderNode:
+    def __init__(self, session: Session, arguments: Arguments, stack: contextlib.ExitStack) -> None:
+        self._session, self._out, self._stack = session, arguments["out"], stack
+        self._writer: RunWriter | None = None
+        self._attempt: _Attempt | None = None
+        self._result: TrialResult = {"index": None}
+        self._stored_ns = 0
+        self._last_call = _LAST_CALL
+        session.subscribe(SCORE, self._on_score)
+        session.serve("recorder/finish_trial", lambda _: reached(self._stored_ns))
+        self._wanted = [] if arguments["record"] == "none" else arguments.record_topics
+        self._topics = UserTopics(session, self._wanted)
+        self._follower = FrameReceiver(session, "recorder", self._topics.ready)
+
+    def _on_score(self, message: Message) -> None:
+        self._result = json.loads(message.data)
+
+    def follow(self) -> None:
+        """Until the run ends. A signal never cuts a write short."""
+        done = None
+        while self._wait(lambda: self._attempt is not done):
+            if (done := self._attempt) and self._writer:
+                with tempfile.TemporaryDirectory(prefix="rackinsert-") as drafts:
+                    self._record(self._writer, done, Path(drafts, BAG))
+
+    def _wait(self, condition: Callable[[], object]) -> bool:
+        """Says whether `condition()` came true before the run's end."""
+        session = self._session
+        while not condition():
+            over = session.finished or session.lifetime.signal or self._follower.deserted
+            if over and (self._last_call <= 0 or self._complete or not self._writer):
+                return False
+            start = time.monotonic()
+            session.spin(0.02 if over or self._topics.absent else 0.1, stoppable=False)
+            self._last_call -= time.monotonic() - start if over else 0
+            self._topics.look()
+            self._take_in()
+        return True
+
+    @property
+    def _complete(self) -> bool:
+        return self._writer is not None and len(self._writer.trials) == self._writer.settings.trials
+
+    def _take_in(self) -> None:
+        for item in self._follower.updates():
+            if isinstance(item, Opening) and self._follower.log:
+                self._attempt = _Attempt(item.start_ns, self._follower.log)
+                if not self._writer:
+                    self._run = Run(create_run(validate(RunSettings, item.settings), self._out))
+                    self._stack.enter_context(claimed(self._run.path))
+                    self._writer = RunWriter(self._run.path)
+            elif isinstance(item, Batch) and self._attempt:
+                self._attempt.wall_ns += item.wall_ns
+                self._attempt.last = item if item.frames[-1].ending else None
+
+    def _scored(self, attempt: _Attempt) -> bool:
+        return bool(attempt.last) and self._result["index"] == attempt.log.info.index
+
+    def _reaches(self, attempt: _Attempt, tick: float) -> bool:
+        """Wait until that frame can no longer be replaced, or the trial is scored."""
+
+        def settled() -> bool:
+            return tick + 1 < len(attempt.log.frames) or self._scored(attempt)
+
+        self._wait(lambda: settled() or attempt is not self._attempt)
+        return settled()
+
+    def _frames(self, attempt: _Attempt) -> Iterator[Frame]:
+        for tick in itertools.count():
+            if not self._reaches(attempt, tick) or tick == len(attempt.log.frames):
+                return
+            yield attempt.log.frames[tick]
+
+    def _record(self, writer: RunWriter, attempt: _Attempt, draft: Path) -> None:
+        """A bag that is sure to be kept is drafted during the trial, on another core.
+
+        Not with the user's topics, as those may arrive later than their ticks.
+        """
+        log, start, drafted = attempt.log, attempt.start_ns, False
+        sure = {"all": True, "sample": log.info.index == 0}.get(writer.settings.record)
+        if sure and not self._wanted and self._reaches(attempt, 0):
+            with contextlib.suppress(OSError):  # then the run's own folder may still have room
+                frames = self._frames(attempt)
+                stream_bag(draft, self._run, log.info, frames, lambda: self._result, start)
+                drafted = True
+        if not (self._reaches(attempt, math.inf) and attempt.last):
+            return
+        result, stamps = self._result, [tick_stamp(start, frame) for frame in log.frames]
+        extra = self._topics.take(attempt.wall_ns[: len(stamps)], stamps)
+
+        def add_bag(folder: Path) -> None:
+            if drafted:
+                shutil.move(draft, folder / BAG)
+            else:
+                write_bag(folder, log, result, start, extra)
+
+        writer.results |= attempt.last.notes
+        writer.add(log.record(), result, attempt.last.wall_seconds, add_bag)
+        self._stored_ns = start
+        print(trial_line(result))
+        if result["error"] and not any(trial["error"] for trial in writer.trials[:-1]):
+            print(textwrap.indent(result["error"], "    "))
+
+    def save(self) -> None:
+        if self._writer:
+            self._writer.save(finished=self._complete)
+
+    def conclude(self) -> None:
+        if writer := self._writer:
+            for name in self._topics.absent:
+                self._session.warn(f"record_topics: nothing published {name}; check its name")
+            write_report(Run(writer.path))
+            print(*summary_lines(writer.path, writer.results, writer.trials), sep="\n")
+        # If the run was cut short, the node that did so gives the cause.
+        self._session.lifetime.check()
+        if not (self._session.finished or self._complete):
+            raise RackInsertError("the simulator node has gone; start the run again")
+        if writer and self._complete and (fault := fault_line(writer.trials)):
+            raise RackInsertError(fault)
+
+
+def run(session: Session, arguments: Arguments) -> None:
+    session.watch_for_end()
+    with contextlib.ExitStack() as stack:
+        node = RecorderNode(session, arguments, stack)
+        try:
+            node.follow()
+        finally:
+            node.save()
+        node.conclude()

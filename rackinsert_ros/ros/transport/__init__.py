@@ -1,0 +1,1 @@
+"""How the nodes send and receive messages."""

@@ -1,0 +1,134 @@
+"""A node with its executor. Callbacks only take note; the work is done between spins."""
+
+import importlib
+import math
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import rclpy
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
+from rclpy.topic_endpoint_info import TopicEndpointInfo
+from std_srvs.srv import Trigger
+
+from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.replay.messages import FINISHED, Messages, Topic
+from rackinsert_ros.ros.launching.lifetime import Lifetime
+
+try:  # twice as fast, but absent from early releases of Jazzy
+    from rclpy.experimental import EventsExecutor
+except ImportError:
+    EventsExecutor = SingleThreadedExecutor
+
+Reply = tuple[bool, str]
+
+
+class Session:
+    def __init__(self, name: str, ros_arguments: list[str], lifetime: Lifetime) -> None:
+        self.lifetime = lifetime
+        self.messages = Messages(_message_class, np.ndarray.tolist)
+        self.finished = False
+        warnings.filterwarnings("ignore", "failed to send response")  # to a node that has gone
+        words = [name, *ros_arguments, "--ros-args", "--disable-external-lib-logs"]
+        try:
+            rclpy.init(args=words, signal_handler_options=SignalHandlerOptions.NO)
+            self.node = rclpy.create_node(name, start_parameter_services=False)
+        except RuntimeError as error:
+            raise InputError(
+                f"ROS 2 cannot start: {one_line(error)}; check ROS_DOMAIN_ID and RMW_IMPLEMENTATION"
+            ) from error
+        # Only the slower one tells a callback when its message was sent, which the recorder needs.
+        self._executor = SingleThreadedExecutor() if name == "recorder" else EventsExecutor()
+        self._executor.add_node(self.node)
+
+    def publisher(self, topic: Topic) -> Publisher:
+        return self.node.create_publisher(
+            self.messages.find_class(topic.type),
+            topic.name,
+            _qos(topic),
+            event_callbacks=PublisherEventCallbacks(use_default_callbacks=topic.reliable),
+        )
+
+    def subscribe(self, topic: Topic, callback: Callable, raw: bool = False) -> Subscription:
+        return self.node.create_subscription(
+            self.messages.find_class(topic.type),
+            topic.name,
+            callback,
+            _qos(topic),
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            raw=raw,
+        )
+
+    def watch_for_end(self) -> None:
+        """From now on, `finished` says whether the run is over."""
+        self.subscribe(FINISHED, lambda _: setattr(self, "finished", True))
+
+    def serve(self, name: str, reply: Callable[[Any], Reply], service: type = Trigger) -> None:
+        def answer(request: Any, response: Any) -> Any:
+            response.success, response.message = reply(request)
+            return response
+
+        self.node.create_service(service, name, answer)
+
+    def full_name(self, topic: Topic) -> str:
+        return self.node.resolve_topic_name(topic.name)
+
+    def publishers_of(self, topic: Topic) -> list[TopicEndpointInfo]:
+        return self.node.get_publishers_info_by_topic(topic.name)
+
+    def subscribers_of(self, topic: Topic) -> list[TopicEndpointInfo]:
+        return self.node.get_subscriptions_info_by_topic(topic.name)
+
+    def warn(self, text: str) -> None:
+        self.node.get_logger().warning(text)
+
+    def spin(self, seconds: float = 0.1, stoppable: bool = True) -> None:
+        """Run one callback, or none if `seconds` pass first. Raises if the node is to stop."""
+        self._executor.spin_once(timeout_sec=max(seconds, 0.0))
+        if stoppable:
+            self.lifetime.check()
+
+    def drain(self, count: Callable[[], int]) -> None:
+        """Run the callbacks that are due, for as long as each raises `count()`."""
+        before = None
+        while before != (before := count()):
+            self.spin(0, stoppable=False)
+
+    def wait(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+        """Spin until `condition()` is true, for at most `seconds`. Says whether it is."""
+        deadline = time.monotonic() + seconds
+        while not condition():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            self.spin(min(left, 0.02))
+        return True
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+        rclpy.shutdown()
+
+
+def node_name(endpoint: TopicEndpointInfo) -> str:
+    return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
+
+
+def _message_class(message_type: str) -> type:
+    module, _, name = message_type.replace("/", ".").rpartition(".")
+    return getattr(importlib.import_module(module), name)
+
+
+def _qos(topic: Topic) -> QoSProfile:
+    return QoSProfile(
+        history=HistoryPolicy.KEEP_LAST if topic.depth else HistoryPolicy.KEEP_ALL,
+        depth=topic.depth,
+        reliability=ReliabilityPolicy.RELIABLE if topic.reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if topic.latched else DurabilityPolicy.VOLATILE,
+    )

@@ -1,0 +1,1 @@
+"""Reads and writes the run folder. docs/runs.md gives the format."""

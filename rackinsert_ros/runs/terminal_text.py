@@ -1,0 +1,84 @@
+"""Results as plain lines for a terminal, the same from every command and node."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+from rackinsert_ros.frames import FAULTS
+from rackinsert_ros.runs.folder.reader import REPORT
+from rackinsert_ros.scoring.evaluator import TrialResult
+
+ESTIMATED = "on hardware the score is estimated from kinematics; check the plug yourself"
+_FAILURES_SHOWN = 3
+
+
+def trial_line(trial: TrialResult) -> str:
+    return (
+        f"trial {trial['index']} (seed {trial['seed']}): {trial['outcome']}, "
+        f"tiers {trial['tier1']:.0f} + {trial['tier2']:.2f} + {trial['tier3']:.2f}, "
+        f"total {trial['total']:.2f}, {trial['duration']:.2f} s, peak {trial['peak_force']:.1f} N"
+    )
+
+
+def fault_line(trials: list[TrialResult]) -> str | None:
+    """Why the run counts as failed, if a trial ended in a fault."""
+    faults = [trial for trial in trials if trial["outcome"] in FAULTS]
+    if not faults:
+        return None
+    first = faults[0]
+    cause = (first["error"] or "no cause given").strip().splitlines()[-1]
+    more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
+    return f"trial {first['index']}{more} ended in {first['outcome']}: {cause}"
+
+
+def forced_line(trials: list[TrialResult]) -> str | None:
+    """Nothing breaks in simulation, so ramming can raise a success rate."""
+    forces = [t["peak_force"] for t in trials if t["outcome"] == "inserted" and t["force_penalty"]]
+    if not forces:
+        return None
+    return (
+        f"{len(forces)} of the insertions drew the force penalty, with up to {max(forces):.0f} N; "
+        "a real port might have broken"
+    )
+
+
+def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult]) -> list[str]:
+    """The figures, where they are stored, and what to replay."""
+    summary, folder = results["summary"], as_typed(run)
+    if not trials:
+        return ["no trial finished", f"results: {folder}"]
+    rate = f"inserted {summary['inserted']} of {summary['trials']} ({summary['success_rate']:.1%}"
+    if interval := summary["success_ci95"]:
+        rate += f", 95% interval {interval[0]:.1%} to {interval[1]:.1%}"
+    lines = [f"{rate}), mean score {summary['mean_score']:.2f}"]
+    if not interval and len(trials) > 1:
+        lines.append("this suite draws nothing: these are one trial repeated, so no interval")
+    timing = f"{summary['sim_seconds']:.1f} s simulated in {summary['wall_seconds']:.1f} s"
+    if (compute := results["compute_time"])["total"]:
+        timing += (
+            f"; the controller took {1e3 * compute['total'] / compute['ticks']:.2f} ms a tick, "
+            f"at most {1e3 * compute['max']:.1f} ms"
+        )
+    lines.append(timing)
+    if results.get("estimated_from_kinematics"):
+        lines.append(ESTIMATED)
+    if forced := forced_line(trials):
+        lines.append(f"warning: {forced}")
+    if names := results["ground_truth_subscribers"]:
+        lines.append(f"warning: the ground truth was read by {', '.join(names)}")
+    lines.append(f"results: {folder}")
+    if (run / REPORT).exists():
+        lines.append(f"report:  {as_typed(run / REPORT)}")
+    failures = [trial for trial in trials if trial["outcome"] != "inserted"]
+    for trial in failures[:_FAILURES_SHOWN] or trials[:1]:
+        command = f"rackinsert replay {folder} --trial {trial['index']}"
+        lines.append(f"replay:  {command}  # {trial['outcome']}")
+    return lines
+
+
+def as_typed(path: Path) -> str:
+    """As a user would type it into a shell here."""
+    inside = path.is_relative_to(Path.cwd())
+    text = os.path.relpath(path) if inside else str(path)
+    return shlex.quote(f"./{text}" if text.startswith("-") else text)

@@ -1,0 +1,108 @@
+"""Shares trials out among workers, here or on a cluster. A thread waits on each worker."""
+
+import contextlib
+import itertools
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol, Self
+
+from rackinsert_ros.runs.interrupts import uninterrupted
+from rackinsert_ros.runs.workers.supervisor import (
+    POLL_PERIOD,
+    Fingerprint,
+    Finished,
+    StoppedError,
+    check_same_code,
+)
+
+
+class Worker(Protocol):
+    """As `Supervisor`."""
+
+    def start(self) -> Fingerprint: ...
+
+    def run(self, index: int) -> Finished: ...
+
+    def close(self) -> None: ...
+
+
+WorkerFactory = Callable[[threading.Event], Worker]
+
+
+class Pool:
+    """Entering waits for the first worker to be ready. Leaving ends them all."""
+
+    fingerprint: Fingerprint
+
+    def __init__(self, make_worker: WorkerFactory, size: int) -> None:
+        self._stop = threading.Event()
+        self._indices: queue.SimpleQueue[int | None] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[Finished | Exception] = queue.SimpleQueue()
+        self._ready, self._first_lock = threading.Event(), threading.Lock()
+        self._threads = [
+            threading.Thread(target=self._attend, args=(make_worker,)) for _ in range(size)
+        ]
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as failure:
+            failure.callback(self.close)
+            with uninterrupted():
+                for thread in self._threads:
+                    thread.start()
+            while not self._ready.wait(POLL_PERIOD):
+                if not self._answers.empty():
+                    self._next()  # which can only be an error
+            failure.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def run(self, indices: Iterable[int], ahead: int) -> Iterator[Finished]:
+        """Each trial as it ends. Each worker gets up to `ahead` trials ahead of the caller."""
+        waiting, pending = iter(indices), 0
+        while True:
+            for index in itertools.islice(waiting, (1 + ahead) * len(self._threads) - pending):
+                self._indices.put(index)
+                pending += 1
+            if not pending:
+                return
+            pending -= 1
+            yield self._next()
+
+    def close(self) -> list[Finished]:
+        """End the workers. Returns the trials that had ended and were not yet taken."""
+        with uninterrupted():
+            self._stop.set()
+            for _ in self._threads:
+                self._indices.put(None)
+            for thread in self._threads:
+                if thread.is_alive():
+                    thread.join()
+        answers = (self._answers.get() for _ in range(self._answers.qsize()))
+        return [answer for answer in answers if not isinstance(answer, Exception)]
+
+    def _next(self) -> Finished:
+        while True:
+            with contextlib.suppress(queue.Empty):  # a signal to another thread wakes no wait
+                answer = self._answers.get(timeout=POLL_PERIOD)
+                if isinstance(answer, Exception):
+                    raise answer
+                return answer
+
+    def _attend(self, make_worker: WorkerFactory) -> None:
+        try:
+            with contextlib.closing(make_worker(self._stop)) as worker:
+                fingerprint = worker.start()
+                with self._first_lock:
+                    if not self._ready.is_set():
+                        self.fingerprint = fingerprint
+                        self._ready.set()
+                check_same_code(self.fingerprint, fingerprint)
+                while (index := self._indices.get()) is not None and not self._stop.is_set():
+                    self._answers.put(worker.run(index))
+        except StoppedError:
+            pass
+        except Exception as error:
+            self._answers.put(error)

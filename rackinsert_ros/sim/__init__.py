@@ -1,1 +1,0 @@
-"""Builds, steps and renders the MuJoCo scene."""

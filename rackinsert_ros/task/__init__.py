@@ -1,1 +1,0 @@
-"""Connectors, the task board, suites, and the seeded drawing of a trial."""

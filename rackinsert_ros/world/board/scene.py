@@ -1,0 +1,67 @@
+"""Writes the MJCF of one trial, from the templates in `assets/cells/board`."""
+
+import functools
+
+import jinja2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rackinsert_ros.config import share_folder
+from rackinsert_ros.pose import Pose
+from rackinsert_ros.world.board import cable, layout, ur5e
+from rackinsert_ros.world.board.connectors import CONNECTORS, GRIP_LENGTH
+from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.suite import HOME, JOINT_NAMES, Suite
+
+TIMESTEP = 0.002
+
+
+def cell_xml(suite: Suite, spec: TrialSpec) -> str:
+    """A scene that needs no other file. Its `qpos0` is the trial's start."""
+    start = np.add(suite.home or HOME, spec.start_offset).tolist()
+    tip = spec.connector.grasp @ spec.grasp_error
+    rear = ur5e.flange_pose(start) @ tip @ Pose((0, 0, -spec.connector.length - GRIP_LENGTH))
+    return _template().render(
+        timestep=suite.timestep or TIMESTEP,
+        spec=spec,
+        start=start,
+        tip=tip,
+        cable_shape=cable.hanging_shape(rear),
+        board_pose=spec.board_pose
+        or Pose.from_rotation_vector(
+            (*(layout.BOARD_POSITION + spec.board_offset), 0), (0, 0, spec.board_yaw)
+        ),
+    )
+
+
+def _numbers(values: ArrayLike) -> str:
+    plain = values if isinstance(values, tuple) else np.ravel(values).tolist()
+    return " ".join([f"{value:.12g}" for value in plain])
+
+
+def _placed(pose: Pose) -> str:
+    x, y, z, w = pose.quaternion
+    return f'pos="{_numbers(pose.position)}" quat="{_numbers((w, x, y, z))}"'
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(share_folder() / "assets" / "cells" / "board"),
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: f"{value:.12g}" if isinstance(value, float) else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"numbers": _numbers, "placed": _placed}
+    environment.globals |= {
+        "board": layout,
+        "cable": cable,
+        "connectors": CONNECTORS,
+        "grip_length": GRIP_LENGTH,
+        "joints": JOINT_NAMES,
+        "links": ur5e.LINKS,
+    }
+    return environment.get_template("cell.xml.j2")

@@ -1,0 +1,60 @@
+"""Compiles MJCF files, and looks names up, with errors that a user can act on."""
+
+import logging
+from pathlib import Path
+
+import mujoco
+
+from rackinsert_ros.config import read_bytes
+from rackinsert_ros.errors import InputError, one_line, suggest
+
+MAX_SCENE_BYTES = 16 * 1024 * 1024
+_KINDS = {
+    "actuator": (mujoco.mjtObj.mjOBJ_ACTUATOR, "nactuator"),
+    "body": (mujoco.mjtObj.mjOBJ_BODY, "nbody"),
+    "camera": (mujoco.mjtObj.mjOBJ_CAMERA, "ncam"),
+    "joint": (mujoco.mjtObj.mjOBJ_JOINT, "njnt"),
+    "key": (mujoco.mjtObj.mjOBJ_KEY, "nkey"),
+    "sensor": (mujoco.mjtObj.mjOBJ_SENSOR, "nsensor"),
+    "site": (mujoco.mjtObj.mjOBJ_SITE, "nsite"),
+}
+
+# By default MuJoCo appends its warnings to a file in the working directory.
+if mujoco.get_mju_user_warning() is None:
+    mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
+
+
+def read_mjcf(path: Path) -> str:
+    try:
+        return read_bytes(path, MAX_SCENE_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save the MJCF as UTF-8") from error
+
+
+def compile_mjcf(path: Path) -> mujoco.MjModel:
+    text = read_mjcf(path)
+    try:
+        return mujoco.MjModel.from_xml_path(str(path))
+    except ValueError as error:
+        if "mujoco.elasticity.cable" in text + str(error) or "Element 'composite'" in str(error):
+            raise InputError(
+                f"{path} needs <composite> or the cable plugin, which MuJoCo 4 removed; "
+                'write the cable as <flexcomp dim="1"> with <elasticity>, '
+                "as in assets/cells/board/cell.xml.j2"
+            ) from error
+        raise InputError(f"{path} is not valid MJCF: {one_line(error)}; mend the file") from error
+
+
+def names_of(model: mujoco.MjModel, kind: str) -> dict[str, int]:
+    """The named elements of one kind, such as `joint` or `site`, with their ids."""
+    object_type, count = _KINDS[kind]
+    names = (mujoco.mj_id2name(model, object_type, i) for i in range(getattr(model, count)))
+    return {name: index for index, name in enumerate(names) if name}
+
+
+def find(model: mujoco.MjModel, kind: str, name: str, remedy: str = "") -> int:
+    index = mujoco.mj_name2id(model, _KINDS[kind][0], name)
+    if index < 0:
+        hint = suggest(name, names_of(model, kind))
+        raise InputError(f"the scene has no {kind} {name!r}{remedy}; {hint}")
+    return index

@@ -1,0 +1,125 @@
+"""Finds the arm, plug, ports and wrist sensor in a compiled scene, ours or a user's."""
+
+import re
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.world.models import find, names_of
+from rackinsert_ros.world.suite import Names
+
+OTHER, ROBOT, PLUG, FIXTURE = range(4)
+_RENAME = " (a suite's `names` can say what it is called)"
+
+
+class Parts:
+    """Ids and addresses in the model."""
+
+    def __init__(self, model: mujoco.MjModel, names: Names) -> None:
+        self.joints = np.array([_arm_joint(model, name) for name in names.joints])
+        if len(set(names.joints)) < len(names.joints):
+            raise InputError("names.joints has a joint twice; list six different ones")
+        self.qpos = model.jnt_qposadr[self.joints]
+        self.dofs = model.jnt_dofadr[self.joints]
+        wanted = names.actuators or (None,) * len(self.joints)
+        self.actuators = np.array(
+            [_servo(model, joint, name) for joint, name in zip(self.joints, wanted, strict=True)]
+        )
+        self.ctrl = model.actuator_ctrladr[self.actuators]
+        limited = model.actuator_ctrllimited[self.ctrl, np.newaxis]
+        self.ctrl_range = np.where(limited, model.actuator_ctrlrange[self.ctrl], (-np.inf, np.inf))
+        self.gripper = _optional(
+            model, "actuator", names.gripper_actuator, "gripper/left_finger_joint_motor"
+        )
+
+        self.tip, self.mouth, self.bottom = (
+            find(model, "site", name, _RENAME)
+            for name in (names.plug_tip, names.socket_mouth, names.socket_bottom)
+        )
+        self.ports = {
+            match[1]: (site, find(model, "site", f"port/{match[1]}/bottom"))
+            for name, site in names_of(model, "site").items()
+            if (match := re.fullmatch("port/(.+)/mouth", name))
+        }
+
+        self.force = _wrist_sensor(model, names.force_sensor, "force")
+        self.torque = _wrist_sensor(model, names.torque_sensor, "torque")
+        # Without a force sensor, the tip is its own wrist frame.
+        self.wrist = self.tip if self.force is None else int(model.sensor_objid[self.force])
+        if self.torque is not None and model.sensor_objid[self.torque] != self.wrist:
+            raise InputError("the wrist's torque sensor needs a force sensor on the same site")
+        self.carriers = self._carriers(model)
+        self.roles = self._geom_roles(model)
+
+    def _carriers(self, model: mujoco.MjModel) -> list[int]:
+        """The bodies that move the wrist. A loose plug is taken to follow the arm's last link."""
+        links = model.jnt_bodyid[self.joints].tolist()
+        bodies = _lineage(model, model.site_bodyid[self.wrist])
+        if not model.body_weldid[model.site_bodyid[self.tip]]:
+            raise InputError(f"site {model.site(self.tip).name!r} cannot move; put it on the plug")
+        if set(links) & set(bodies):
+            return bodies
+        if self.force is not None:
+            name = model.sensor(self.force).name
+            raise InputError(f"sensor {name!r} is not on the arm; put its site on the wrist")
+        return _lineage(model, max(links))
+
+    def _geom_roles(self, model: mujoco.MjModel) -> NDArray[np.int_]:
+        """By geom id. A cable's contacts have the id -1, which is the last entry."""
+        body_roles = np.where(model.body_weldid == 0, FIXTURE, OTHER)
+        inherited = {
+            model.site_bodyid[self.mouth]: FIXTURE,
+            **dict.fromkeys(model.jnt_bodyid[self.joints], ROBOT),
+            model.site_bodyid[self.tip]: PLUG,
+        }
+        for body in range(1, model.nbody):
+            if body in inherited:
+                body_roles[body] = inherited[body]
+            elif (parent := model.body_parentid[body]) and body_roles[parent] in (ROBOT, PLUG):
+                body_roles[body] = body_roles[parent]
+        return np.append(body_roles[model.geom_bodyid], OTHER)
+
+
+def _lineage(model: mujoco.MjModel, body: int) -> list[int]:
+    return [body, *_lineage(model, model.body_parentid[body])] if body else []
+
+
+def _arm_joint(model: mujoco.MjModel, name: str) -> int:
+    joint = find(model, "joint", name, _RENAME)
+    if int(model.jnt_type[joint]) not in (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE):
+        raise InputError(f"joint {name!r} must be a hinge or a slide")
+    return joint
+
+
+def _servo(model: mujoco.MjModel, joint: int, name: str | None) -> int:
+    gain = model.actuator_gainprm[:, 0]
+    servos = np.flatnonzero(
+        (model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT)
+        & (model.actuator_trnid[:, 0] == joint)
+        & (model.actuator_dyntype != mujoco.mjtDyn.mjDYN_INTEGRATOR)  # which takes a velocity
+        & (gain > 0)
+        & (model.actuator_biasprm[:, 1] == -gain)
+    ).tolist()
+    if name is not None:
+        servos = list({find(model, "actuator", name, _RENAME)} & set(servos))
+    if not servos or model.actuator_gear[model.actuator_outadr[servos[0]], 0] != 1:
+        called = f" called {name!r}" if name else ""
+        raise InputError(
+            f"joint {model.joint(joint).name!r} has no position actuator{called} with gear 1; "
+            'add <position joint="..." kp="..."/>'
+        )
+    return servos[0]
+
+
+def _optional(model: mujoco.MjModel, kind: str, name: str | None, default: str) -> int | None:
+    return names_of(model, kind).get(default) if name is None else find(model, kind, name, _RENAME)
+
+
+def _wrist_sensor(model: mujoco.MjModel, name: str | None, quantity: str) -> int | None:
+    sensor = _optional(model, "sensor", name, f"wrist_{quantity}")
+    wanted = getattr(mujoco.mjtSensor, f"mjSENS_{quantity.upper()}")
+    if sensor is not None and int(model.sensor_type[sensor]) != wanted:
+        raise InputError(f"sensor {model.sensor(sensor).name!r} must be a <{quantity}> sensor")
+    return sensor

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from support.pages import Page
+from support.stored import command, edit_results, stored_run
+
+from rackinsert_ros.report.compare import Comparison
+from rackinsert_ros.runs.folder.reader import Run
+
+# Student's sleep data, as R has it. R's paired t.test gives p = 0.002833, and 0.7001 to 2.4599.
+SLEEP = (
+    (0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0),
+    (1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4),
+)
+
+
+@pytest.fixture
+def make(tmp_path_factory, tmp_path):
+    """A run with these scores, in which those over 75 are insertions."""
+
+    def make(name, scores, seed=0, **setup):
+        def change(results):
+            results["settings"]["trials"] = len(scores)
+            results["settings"]["setup"] |= setup
+            results["trials"] = [
+                results["trials"][0]
+                | {"index": index, "seed": seed + index, "total": score}
+                | {"outcome": "inserted" if score > 75 else "missed"}
+                for index, score in enumerate(scores)
+            ]
+
+        return Run(edit_results(stored_run(tmp_path_factory, "gantry", tmp_path / name), change))
+
+    return make
+
+
+def test_scores_are_compared_by_a_paired_t_test(make):
+    (pair,) = Comparison([make("a", SLEEP[0]), make("b", SLEEP[1])]).pairs
+    assert pair.differences["score"].p == pytest.approx(0.002833, abs=1e-6)
+    assert pair.differences["score"].interval == pytest.approx((0.7001, 2.4599), abs=1e-4)
+    assert pair.verdict("score") == "b is significantly better (p = 0.003)"
+    assert not pair.warnings()
+
+
+@pytest.mark.parametrize(
+    ("wins", "p", "verdict"),
+    [(8, 2 * 10 / 2**9, "a is significantly better"), (7, 2 * 9 / 2**8, "no significant")],
+)
+def test_insertions_are_compared_where_only_one_run_inserted(make, wins, p, verdict):
+    ties = [99] * 30 + [0] * 5
+    runs = make("a", [99] * wins + [0] + ties), make("b", [0] * wins + [99] + ties)
+    (pair,) = Comparison(runs).pairs
+    assert pair.inserted_by_one == (wins, 1)
+    assert pair.differences["success"].p == pytest.approx(p)
+    assert pair.verdict("success").startswith(verdict)
+
+
+def test_trials_are_paired_by_seed_and_equal_runs_do_not_differ(make):
+    scores = np.linspace(0, 100, 20).tolist()
+    (pair,) = Comparison([make("a", scores[:17]), make("b", scores[5:], seed=5)]).pairs
+    assert [a["seed"] for a, _ in pair.trials] == list(range(5, 17))
+    assert (
+        pair.verdict("success") == pair.verdict("score") == "no significant difference (p = 1.000)"
+    )
+
+
+def test_more_pairs_are_corrected_by_holms_method(make):
+    runs = [make(f"r{wins}", [99] * wins + [0] * (10 - wins)) for wins in (0, 4, 10)]
+    found = [pair.differences["success"].p for pair in Comparison(runs).pairs]
+    assert found == pytest.approx([1 * 2 / 2**4, 3 * 2 / 2**10, 2 * 2 / 2**6])
+
+
+def test_what_cannot_be_tested_is_not(make):
+    few, later = make("few", [0, 0, 0]), make("later", [99] * 3, seed=3)
+    (pair,) = Comparison([few, make("b", [97, 98, 99])]).pairs
+    assert pair.verdict("score") == "not tested: it takes 10 shared seeds"
+    assert pair.verdict("success").endswith("run more trials to tell")
+    assert "share no seed" in Comparison([few, later]).warnings()[0]
+    fixed = [make(f"fixed{score}", [score] * 20, suite={}) for score in (0, 99)]
+    assert Comparison(fixed).pairs[0].verdict("success").startswith("not tested: the suite draws")
+
+
+def test_settings_and_the_content_of_a_scene_are_compared(make):
+    a, b = make("a", [1]), make("b", [1], latency=0.04)
+    with (b.path / "scene/scene.xml").open("a") as scene:
+        scene.write("<!-- edited -->")
+    (pair,) = Comparison([a, b]).pairs
+    assert set(pair.differing) == {"suite.scene", "latency"}
+    assert "different settings" in pair.warnings()[0]
+
+
+def test_the_command_prints_the_verdicts_and_writes_the_page(make, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    make("old/<b>", [20] * 11 + [99])
+    make("new/<b>", [99] * 12, latency=0.04)
+    make("other", [99], seed=50)
+    code, out, error = command(capsys, "report", "old/<b>", "new/<b>", "other")
+    assert code == 0
+    assert "inserted:   8.3% -> 100.0%; 'new/<b>' is significantly better (p < 0.001)" in out
+    assert "different settings" in error
+    page = Page(tmp_path / "comparison.html")
+    assert "b" not in {tag for tag, _ in page.elements}
+    assert page.row("latency") == ["0.0", "0.04"]
+    assert "'new/<b>' is significantly better" in page.text
+    assert "share no seed" in page.text

@@ -1,0 +1,154 @@
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+from support.pages import Page
+from support.stored import command, edit_results, stored_run
+
+from rackinsert_ros.report import charts
+from rackinsert_ros.report.failures import Draws
+from rackinsert_ros.report.pages import percent
+from rackinsert_ros.report.run_report import write_report
+from rackinsert_ros.report.trial_charts import draw_trial
+from rackinsert_ros.runs.folder.reader import Run
+
+MARKUP = '<img src="x" onerror="alert(1)">&amp;日本'
+
+
+@pytest.fixture
+def run(tmp_path_factory, tmp_path):
+    return stored_run(tmp_path_factory, "gantry", tmp_path / "run")
+
+
+def page_of(run):
+    return Page(write_report(Run(run)))
+
+
+def test_the_report_of_a_run_has_its_figures(run):
+    page, trials = Page(run / "report.html"), Run(run).trials
+    failed = [trial for trial in trials if trial["outcome"] != "inserted"]
+    assert 0 < len(failed) < 8
+    low, high = stats.binomtest(8 - len(failed), 8).proportion_ci(method="wilson")
+    assert f"{8 - len(failed)} of 8 95% interval {low:.1%} to {high:.1%}" in page.text
+    for name, key in (("2: performance", "tier2"), ("3: insertion", "tier3"), ("Total", "total")):
+        assert page.row(name)[0] == f"{np.mean([trial[key] for trial in trials]):.2f}"
+    assert page.row("custom")[:2] == ["8", str(len(failed))]
+    assert page.row("missed")[:2] == ["claimed SUCCESS", str(len(failed))]
+    cells = [cell.split("/") for cell in page.row("Socket error, x (mm)")[1:-1]]
+    assert np.sum(np.array(cells, int), axis=0).tolist() == [len(failed), 8]
+    drawn = {each["id"] for tag, each in page.elements if tag == "h3"}
+    assert drawn == {f"trial-{trial['index']}" for trial in (trials[0], *failed)}
+
+
+def test_a_report_needs_no_other_file(run):
+    page = Page(run / "report.html")
+    targets = {f"#{each['id']}" for _, each in page.elements if "id" in each}
+    assert {each["href"] for _, each in page.elements if "href" in each} <= targets
+    assert not any(tag == "script" or "src" in each for tag, each in page.elements)
+    assert not re.search(r"url\(|@import|\bnan\b", (run / "report.html").read_text())
+
+
+def test_the_words_of_users_stay_text(run):
+    def change(results):
+        results["settings"] |= {"controller": MARKUP, "controller_params": {MARKUP: MARKUP}}
+        results["ground_truth_subscribers"] = [MARKUP]
+        fault = dict.fromkeys(("outcome", "ending"), "controller_error")
+        results["trials"][1] |= fault | {"error": f"Traceback\n</pre>{MARKUP}", "port": MARKUP}
+
+    page = page_of(edit_results(run, change).rename(run.with_name("<b>; x")))
+    assert not {"img", "b"} & {tag for tag, _ in page.elements}
+    assert page.row("controller_error")[0] == f"</pre>{MARKUP}"
+    assert f"the ground truth was read by {MARKUP}" in page.text
+    assert "/<b>; x' --trial" in page.text
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda results: results["trials"].pop(), "it has 7 of 8 trials"),
+        (lambda results: results["trials"].clear(), "No trial finished"),
+        (
+            lambda results: results["trials"][0].update(
+                outcome="inserted", force_penalty=-12, peak_force=2600
+            ),
+            "with up to 2600 N",
+        ),
+        (
+            lambda results: results.update(estimated_from_kinematics=True),
+            "estimated from kinematics",
+        ),
+        (
+            lambda results: results["settings"]["setup"]["suite"].update(layout={}, errors={}),
+            "one trial repeated",
+        ),
+    ],
+)
+def test_what_weakens_the_figures_is_said(run, change, words):
+    assert words not in Page(run / "report.html").text
+    assert words in page_of(edit_results(run, change)).text
+
+
+def test_a_damaged_trial_costs_only_its_charts(run):
+    (run / "trials/0000/frames.npz").write_bytes(b"")
+    page = page_of(run)
+    assert "0000/frames.npz" in page.text
+    assert "Force at the wrist" in page.text
+
+
+def test_failures_are_placed_by_the_sum_of_the_errors():
+    def trial(socket, grasp):
+        draws = {"socket_error_x": socket / 1e3, "grasp_error_x": grasp / 1e3, "friction": 0.4}
+        return {"outcome": "missed" if socket + grasp > 2 else "inserted", "draws": draws}
+
+    spreads = Draws([trial(s, g) for s in (-2, 0, 2) for g in (-0.5, 0.5)]).spreads()
+    assert len(spreads) == 3
+    assert (spreads[0].low, spreads[0].high) == pytest.approx((-2.5, 2.5))
+    assert [failures for failures, _ in spreads[0].counts] == [0, 0, 0, 0, 1]
+
+
+def values_of(chart, mark):
+    """A path's points, in the units of the axes."""
+    points = np.array(re.findall(r"(-?[\d.]+),(-?[\d.]+)", mark.path), float)
+    shares = points[:, 0] / charts.WIDTH, 1 - points[:, 1] / charts.HEIGHT
+    return [
+        a.start + s * (a.end - a.start) for a, s in zip((chart.x, chart.y), shares, strict=True)
+    ]
+
+
+def test_the_charts_show_the_trial(run):
+    history, result = Run(run).record(0).history, Run(run).trial(0)
+    history.forces[101, 3] = 40
+    drawn = draw_trial(history, True, {})
+    _, _, depth, force = drawn.charts
+    assert list(drawn.stages) == ["APPROACH", "INSERT", "SUCCESS"]
+    time, _ = values_of(depth, next(mark for mark in depth.marks if mark.tooltip == "INSERT"))
+    assert (time.min(), time.max()) == pytest.approx((2.5, result["duration"]), abs=0.03)
+    _, depths = values_of(depth, next(mark for mark in depth.marks if "data" in mark.style))
+    assert depths[-1] == pytest.approx(1e3 * result["axial_depth"], abs=0.05)
+    time, forces = values_of(force, force.marks[-1])
+    assert (time[forces.argmax()], forces.max()) == pytest.approx((2.02, 40), abs=0.03)
+
+
+def test_a_trial_that_ended_at_once_can_be_drawn(run):
+    history = Run(run).record(0).history
+    first = type(history)(**{name: column[:1] for name, column in vars(history).items()})
+    assert all(chart.x.ticks() and chart.y.ticks() for chart in draw_trial(first, True, {}).charts)
+
+
+def test_a_rate_is_never_rounded_to_all_or_none():
+    assert [*map(percent, (1, 0.9999, 0.5, 0.0004, 0))] == [
+        "100.0%",
+        "99.99%",
+        "50.0%",
+        "0.04%",
+        "0.0%",
+    ]
+
+
+def test_the_command_writes_a_page_and_nothing_else(run, capsys, monkeypatch):
+    monkeypatch.chdir(run.parent)
+    assert command(capsys, "report", run, "--out", "a.html") == (0, "report: a.html\n", "")
+    assert "Score by tier" in Page(run.parent / "a.html").text
+    for arguments in ((run, "--out", run / "results.json"), (run, run), ("nowhere",)):
+        assert command(capsys, "report", *arguments)[0] == 2
