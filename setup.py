@@ -54,6 +54,8 @@ setup(
         *shared("assets", "config", "launch"),
     ],
     install_requires=[
+        "cloudpickle>=3.0",
+        "filelock>=3.13",
         "jinja2>=3.1",
         "mujoco>=4.2,<4.3",
         "numpy>=1.26",
@@ -70,7 +72,8 @@ setup(
         ],
         "video": ["imageio-ffmpeg>=0.5", "pillow>=10.1"],
         "gym": ["gymnasium>=1.0"],
-        "ray": ["ray>=2.61"],
+        # runs/workers/cluster.py patches a private method of Ray, which any release may rename.
+        "ray": ["ray>=2.61,<2.62"],
         "click": ["pclick==0.5.15"],
         **{device: [library] for device, library in DEVICE_LIBRARIES.items()},
         # What the devices' tests need. Not all of it is built for other platforms.
@@ -80,6 +83,7 @@ setup(
         ],
         "test": [
             "hypothesis",
+            "ipykernel",
             "psutil",
             "pytest",
             "pytest-xdist",
