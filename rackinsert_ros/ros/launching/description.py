@@ -171,7 +171,10 @@ def quick_discovery() -> dict[str, str]:
     has_one = any(map(os.environ.get, names)) or any(Path().glob("DEFAULT_FAST*_PROFILES.xml"))
     if has_one or os.environ.get(DISCOVERY_RANGE) != "LOCALHOST":
         return {}
-    return {names[0]: str(Path(__file__).with_name("fastdds.xml"))}
+    # Jazzy, which the wheels are, knows only the old name. From Kilted on, that one is warned of.
+    # ROS names its distributions in alphabetical order.
+    name = names[1] if os.environ.get("ROS_DISTRO", "jazzy") >= "kilted" else names[0]
+    return {name: str(Path(__file__).with_name("fastdds.xml"))}
 
 
 def is_over(exit_codes: Mapping[str, int]) -> bool:

@@ -1,0 +1,18 @@
+"""Which variable names our Fast DDS profile."""
+
+import os
+from unittest import mock
+
+import pytest
+
+from rackinsert_ros.ros.launching.description import DISCOVERY_RANGE, quick_discovery
+
+
+@pytest.mark.parametrize(
+    ("distro", "library"),
+    [(None, "FASTRTPS"), ("jazzy", "FASTRTPS"), ("kilted", "FASTDDS"), ("rolling", "FASTDDS")],
+)
+def test_each_distribution_gets_the_name_that_it_knows(distro, library):
+    environment = {DISCOVERY_RANGE: "LOCALHOST"} | ({"ROS_DISTRO": distro} if distro else {})
+    with mock.patch.dict(os.environ, environment, clear=True):
+        assert list(quick_discovery()) == [f"{library}_DEFAULT_PROFILES_FILE"]
