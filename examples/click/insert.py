@@ -1,4 +1,4 @@
-"""Seats the plug through Click, with only pclick and numpy.
+"""Seats the plug through Click, with only numpy, pclick and its ZeroMQ.
 
     rackinsert click --suite nominal          # in one terminal
     python examples/click/insert.py           # in another
@@ -10,6 +10,7 @@ import argparse
 
 import numpy as np
 import pclick
+import zmq
 
 # The UR5e's Denavit-Hartenberg parameters: a, d and alpha of each link.
 LINKS = (
@@ -91,34 +92,55 @@ def plan(sensors, time_step):
     yield from [angles] * round(0.2 / time_step)
 
 
-def ask(client, message):
-    client.send(message)
-    reply = client.recv()
-    if reply.messageType == pclick.ErrorMessageType:
-        raise SystemExit(reply.errormessage)
-    return reply
+class Client(pclick.Client):
+    """Gives up on a server that has gone, where pclick's own client would wait for ever.
+
+    It watches the connection and not the clock, since a server that is paused, or is moving a real
+    arm to its start, may rightly take minutes to answer.
+    """
+
+    def __init__(self, addr, timeout):
+        super().__init__()
+        milliseconds = round(timeout * 1000)
+        self.socket.linger = 1000  # ms; without it, exit hangs if the server has already gone
+        self.socket.heartbeat_ivl = 1000  # ms; a pulled cable closes no connection
+        self.socket.heartbeat_timeout = milliseconds
+        self.events = self.socket.get_monitor_socket(zmq.EVENT_CONNECTED | zmq.EVENT_DISCONNECTED)
+        self.connect(addr)
+        if not self.events.poll(milliseconds):
+            raise SystemExit(f"no server on {addr} after {timeout:g} s; start `rackinsert click`")
+        self.events.recv_multipart()  # connected, so the next event is the connection's end
+
+    def ask(self, message):
+        self.send(message)
+        zmq.select([self.socket, self.events], [], [])
+        reply = self.recv(block=False)
+        if reply is None:
+            raise SystemExit("the server has gone")
+        if reply.messageType == pclick.ErrorMessageType:
+            raise SystemExit(reply.errormessage)
+        return reply
 
 
 def run_trial(client, time_step):
-    sensors = ask(client, pclick.MessageFactory.create_sensorrequestmessage())
+    sensors = client.ask(pclick.MessageFactory.create_sensorrequestmessage())
     for angles in plan(sensors, time_step):
         control = pclick.MessageFactory.create_controlmessage()
         control.objects["robot"].values.extend(angles)
-        if ask(client, control).messageType == pclick.ResetMessageType:
+        if client.ask(control).messageType == pclick.ResetMessageType:
             return  # the server has ended the trial, and drawn the next
-    ask(client, pclick.MessageFactory.create_resetmessage())
+    client.ask(pclick.MessageFactory.create_resetmessage())
 
 
 def main():
     parser = argparse.ArgumentParser(description="Seat the plug through Click.")
     parser.add_argument("--addr", default="tcp://127.0.0.1:5555")
     parser.add_argument("--trials", type=int, default=1)
+    parser.add_argument("--timeout", type=float, default=20, help="seconds to wait for a server")
     arguments = parser.parse_args()
 
-    client = pclick.Client()
-    client.socket.linger = 1000  # ms; without it, exit hangs if the server has already gone
-    client.connect(arguments.addr)
-    handshake = ask(client, pclick.MessageFactory.create_handshake_init())
+    client = Client(arguments.addr, arguments.timeout)
+    handshake = client.ask(pclick.MessageFactory.create_handshake_init())
     for _ in range(arguments.trials):
         run_trial(client, handshake.simSettings.timeStep)
     client.send(pclick.MessageFactory.create_errormessage())  # the server saves its run and exits

@@ -40,8 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     switch("--disableClickSync", "step from launch, without waiting for Controls")
     number("--batch", "reset after this much simulated time, and take the next parameters")
     number("--stopAfter", "stop after this much simulated time")
+    parser.add_argument(
+        "--stopAfterFrame", type=int, metavar="STEPS", help="stop after this many steps"
+    )
     switch("--startPaused", "hold Controls until Space is pressed in the window, or SIGUSR1 comes")
     number("--framerate", "open a window, and draw this often; 0 draws every step", "HZ")
+    switch("--trace-sizes", "print the size of a request and of its reply, when either changes")
     switch("--profile", "print a profile of the server when it stops")
     parser.add_argument("--profileFile", metavar="FILE", help="write the profile here, for pstats")
     parser.add_argument(
@@ -75,6 +79,8 @@ def run(arguments: argparse.Namespace) -> int:
         stop_after=arguments.stopAfter,
         start_paused=arguments.startPaused,
         framerate=arguments.framerate,
+        stop_after_frame=arguments.stopAfterFrame,
+        trace_sizes=arguments.trace_sizes,
     )
     profiled = arguments.profile or arguments.profileFile
     with _profiling(arguments.profileFile) if profiled else contextlib.nullcontext():

@@ -20,9 +20,12 @@ _LINGER_MS = 1000  # for the last reply to leave
 
 
 class Endpoint:
-    """A bound REP socket. `address` is what a client connects to."""
+    """A bound REP socket. `address` is what a client connects to.
 
-    def __init__(self, address: str) -> None:
+    With `trace_sizes`, it prints the bytes of a request and of its reply whenever either changes.
+    """
+
+    def __init__(self, address: str, trace_sizes: bool = False) -> None:
         wanted = _normalised(address)
         self._context = zmq.Context()
         self._socket = self._context.socket(zmq.REP)
@@ -36,6 +39,9 @@ class Endpoint:
                 f"cannot listen on {address}: {zmq.strerror(error.errno)}; choose another --addr"
             ) from error
         self._timeout_ms = -1
+        self._trace_sizes = trace_sizes
+        self._request_bytes = 0
+        self._printed_sizes: tuple[int, int] | None = None
         self.owes_reply = False
 
     def receive(self, timeout: float) -> list[bytes]:
@@ -50,12 +56,17 @@ class Endpoint:
         except zmq.Again:
             return []
         self.owes_reply = True
+        self._request_bytes = sum(map(len, frames))
         return frames
 
     def reply(self, frame: bytes) -> None:
         """ZeroMQ drops the reply to a client that has gone."""
         self._socket.send(frame)
         self.owes_reply = False
+        sizes = (self._request_bytes, len(frame))
+        if self._trace_sizes and sizes != self._printed_sizes:
+            self._printed_sizes = sizes
+            print(f"received {self._request_bytes} bytes, sent {len(frame)} bytes", flush=True)
 
     def close(self) -> None:
         self._context.destroy(linger=_LINGER_MS)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 import pclick
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from rackinsert_ros.click import protocol, signals
 from rackinsert_ros.click.endpoint import Endpoint, is_local
@@ -26,6 +26,7 @@ _MAX_LAG = 0.05  # s behind the wall clock that real time makes up for
 class _Flags(Config):
     batch: PositiveFloat | None
     stopAfter: PositiveFloat | None
+    stopAfterFrame: NonNegativeInt | None  # as in agxclick, 0 is no limit
     framerate: NonNegativeFloat | None
 
 
@@ -46,10 +47,16 @@ class ClickServer:
         stop_after: float | None = None,
         start_paused: bool = False,
         framerate: float | None = None,
+        stop_after_frame: int | None = None,
+        trace_sizes: bool = False,
     ) -> None:
-        self._flags = validate(
-            _Flags, {"batch": batch, "stopAfter": stop_after, "framerate": framerate}
-        )
+        flags = {
+            "batch": batch,
+            "stopAfter": stop_after,
+            "stopAfterFrame": stop_after_frame,
+            "framerate": framerate,
+        }
+        self._flags = validate(_Flags, flags)
         if scene.on_hardware and (disable_click_sync or batch):
             flag = "--batch" if batch else "--disableClickSync"
             raise InputError(f"with {flag} the arm would move unasked; drop it, or drop --hardware")
@@ -58,7 +65,7 @@ class ClickServer:
         """While paused, a Control waits for its answer. Other requests get theirs."""
         self.address: str | None = None
         """What to connect to, once `serve` listens."""
-        self._wanted_address = addr
+        self._wanted_address, self._trace_sizes = addr, trace_sizes
         self._real_time, self._free_running = real_time, disable_click_sync
         self._codec = protocol.Codec(scene.objects, scene.time_step)
         self._steps = self._steps_at_reset = self._answered = 0
@@ -99,7 +106,7 @@ class ClickServer:
         handlers = dict.fromkeys((signal.SIGINT, signal.SIGTERM), self._interrupt)
         with contextlib.ExitStack() as stack:
             stack.enter_context(signals.handling(handlers | {signal.SIGUSR1: self._toggle_pause}))
-            self._endpoint = Endpoint(self._wanted_address)
+            self._endpoint = Endpoint(self._wanted_address, self._trace_sizes)
             stack.callback(self._endpoint.close)
             self.scene.open()
             stack.callback(self._say_farewell)
@@ -225,6 +232,8 @@ class ClickServer:
                 self._reply(self._codec.sensors(scene.read(), self.time))
         if self._has_lasted(self._steps, self._flags.stopAfter):
             self.stop("--stopAfter was reached")
+        elif self._steps == self._flags.stopAfterFrame:
+            self.stop("--stopAfterFrame was reached")
         elif scene.ended or self._has_lasted(self._steps - self._steps_at_reset, self._flags.batch):
             self._reset(by_client=False)
 

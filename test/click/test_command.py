@@ -17,7 +17,7 @@ from support.click_peers import (
     ServerProcess,
     control,
 )
-from support.processes import run
+from support.processes import Process, run
 
 from rackinsert_ros.cli import click
 from rackinsert_ros.cli.main import main
@@ -50,11 +50,11 @@ def test_the_makers_demo_client(benchmark, tmp_path):
     assert runs == ([[0, 4]] if benchmark else [])
 
 
-def test_the_example_client_seats_the_plug_with_only_pclick_and_numpy(tmp_path, capsys):
+def test_the_example_client_seats_the_plug_with_only_pclick_zmq_and_numpy(tmp_path, capsys):
     example = EXAMPLES / "insert.py"
     nodes = ast.walk(ast.parse(example.read_text()))
     imports = {ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)}
-    assert imports == {"import argparse", "import numpy as np", "import pclick"}
+    assert imports == {"import argparse", "import numpy as np", "import pclick", "import zmq"}
     with ServerProcess("--suite", "nominal", "--out", tmp_path) as server:
         assert run(sys.executable, example, "--addr", server.address).returncode == 0
         assert server.finish() == 0
@@ -63,6 +63,23 @@ def test_the_example_client_seats_the_plug_with_only_pclick_and_numpy(tmp_path, 
     assert trial["force_penalty"] == trial["contact_penalty"] == 0
     assert main(["score", str(tmp_path)]) == 0
     assert f"{trial['total']:.2f}" in capsys.readouterr().out
+
+
+def test_the_example_client_gives_up_when_its_server_is_killed(tmp_path):
+    with (
+        ServerProcess("--startPaused", "--trace-sizes", "--out", tmp_path) as server,
+        Process(sys.executable, EXAMPLES / "insert.py", "--addr", server.address) as client,
+    ):
+        client.wait_until(lambda: server.stdout.count("received") == 2, "the first sensors")
+        server.signal(signal.SIGKILL)
+        assert (client.finish(), client.stderr) == (1, "the server has gone\n")
+
+
+def test_the_example_client_gives_up_when_there_is_no_server(tmp_path):
+    flags = ("--addr", f"ipc://{tmp_path}/s", "--timeout", "0.1")
+    result = run(sys.executable, EXAMPLES / "insert.py", *flags)
+    assert result.returncode == 1
+    assert result.stderr.startswith("no server on ipc://")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -149,6 +166,7 @@ def test_the_default_address_is_loopback():
         ("--model MODEL --timeStep nan", "timeStep"),
         ("--model MODEL --batch -1", "batch"),
         ("--model MODEL --stopAfter inf", "stopAfter"),
+        ("--model MODEL --stopAfterFrame -1", "stopAfterFrame"),
         ("--model MODEL --suite random", "--suite is for the benchmark"),
         ("--model MODEL --out run", "--out is for the benchmark"),
         ("--model MODEL --config none.yaml", "cannot read"),

@@ -54,6 +54,26 @@ def test_stop_after_answers_its_last_step_and_then_tells_the_client(scene):
     assert scene.data.time == pytest.approx(0.02)
 
 
+def test_stop_after_frame_counts_steps_across_resets(scene):
+    with serving(scene, stop_after_frame=3) as client:
+        client.step(BENT, 2)
+        client.reset()
+        assert client.step(BENT).simVars.simulatedTime == 0.015
+        assert "--stopAfterFrame was reached" in client.step(BENT).errormessage
+
+
+def test_trace_sizes_prints_the_sizes_when_they_change(scene, capsys):
+    with serving(scene, trace_sizes=True) as client:
+        handshake = client.handshake()
+        client.handshake()
+        sensors = client.step(BENT, 3)
+    request = pclick.MessageFactory.create_handshake_init()
+    assert [line for line in capsys.readouterr().out.splitlines() if "bytes" in line] == [
+        f"received {request.ByteSize()} bytes, sent {handshake.ByteSize()} bytes",
+        f"received {control(BENT).ByteSize()} bytes, sent {sensors.ByteSize()} bytes",
+    ]
+
+
 def test_real_time_is_never_ahead_of_the_wall_clock(scene):
     with serving(scene, real_time=True) as client:
         started = time.monotonic()
