@@ -7,7 +7,7 @@ PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plug
 # A sourced ROS 2 brings its own rclpy, and the wheels must never be installed over it.
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
 
-.PHONY: demo install test lint check-install bench
+.PHONY: demo install test lint check-install check-release bench
 
 demo: .venv/demo.stamp
 	@if $(BIN)/python -c 'import rclpy' 2>/dev/null; then \
@@ -28,6 +28,10 @@ test: .venv/all.stamp
 
 check-install: .venv/all.stamp
 	$(PYTEST) test/install/check_pip.py
+
+# One program at a time, since each runs against two trees at once.
+check-release: .venv/all.stamp
+	$(PYTEST) -n 0 test/release/check_release.py
 
 lint: .venv/all.stamp
 	$(BIN)/ruff check .
