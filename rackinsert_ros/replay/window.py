@@ -26,13 +26,20 @@ class Window:
         self._model, self._data = model, mujoco.MjData(model)
         self._pressed = queue.SimpleQueue[int]()
         before = set(threading.enumerate())
-        self._viewer = launch_passive(
-            model,
-            self._data,
-            key_callback=self._pressed.put,
-            show_left_ui=False,
-            show_right_ui=False,
-        )
+        try:
+            self._viewer = launch_passive(
+                model,
+                self._data,
+                key_callback=self._pressed.put,
+                show_left_ui=False,
+                show_right_ui=False,
+            )
+        except RuntimeError as error:  # only MuJoCo can tell: mjpython keeps `sys.executable`
+            if "mjpython" not in str(error):
+                raise
+            raise InputError(
+                f"on macOS a window needs mjpython -m rackinsert_ros; {remedy}"
+            ) from error
         self._threads = set(threading.enumerate()) - before
 
     @property
@@ -83,8 +90,6 @@ def _check_display(remedy: str) -> None:
     import glfw
 
     if sys.platform == "darwin":  # where only the thread of mjpython may do that
-        if not sys.executable.endswith("mjpython"):
-            raise InputError(f"on macOS a window needs mjpython -m rackinsert_ros; {remedy}")
         return
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", glfw.GLFWError)
