@@ -47,5 +47,5 @@ class Views:
                 mujoco.mjv_defaultFreeCamera(self._model, view)
             self._cameras[name] = camera = Camera(self._model, view, *self._sizes[name])
             # The wrist camera renders each tick, and in software shadows take most of its time.
-            camera.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = name != WRIST
+            camera.shadows = name != WRIST
         return self._cameras[name]

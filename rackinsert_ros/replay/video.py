@@ -80,11 +80,11 @@ def write_video(
         drawn = None
         for row in progress(rows):
             if row != drawn:
-                clip.pose(data, drawn := row)
+                drawn = row
                 for left, camera.view in zip((0, side), cameras, strict=True):
                     # Seen from near, shadows are too coarse, and hide the plug's edge.
-                    camera.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = not left
-                    picture[:height, left : left + side] = camera.rgb(data)
+                    camera.shadows = not left
+                    picture[:height, left : left + side] = camera.rgb(data, clip.qpos[row])
                 picture[:height, side - 1 : side + 1] = 0
                 picture[height:] = np.asarray(caption.image(row))
             encoder.write(picture.tobytes())

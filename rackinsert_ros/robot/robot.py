@@ -14,10 +14,10 @@ from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError, RackInsertError, one_line
 from rackinsert_ros.pose import Array
 from rackinsert_ros.robot.actuators import Actuators, Mode
-from rackinsert_ros.robot.cameras import Cameras, Image
 from rackinsert_ros.robot.config import RobotConfig
 from rackinsert_ros.robot.hardware.reset import ask_on_terminal, move_slowly
 from rackinsert_ros.robot.hardware.rig import Rig
+from rackinsert_ros.robot.images import Image, Images
 from rackinsert_ros.robot.loading import load_robot_config
 from rackinsert_ros.robot.names import whole_model
 from rackinsert_ros.robot.sensors import Reading, Sensors
@@ -81,7 +81,7 @@ class Robot:
         mujoco.mj_forward(model, data)
         self._sensors = Sensors(config, model, data, signals or {}, scale)
         self._actuators = Actuators(config, model, data, self.dt, scale)
-        self._cameras = Cameras(config, model, data, scale, hardware)
+        self._images = Images(config, model, scale, hardware)
         self.actuator_names = self._actuators.names
         self.sensor_slices: Mapping[str, slice] = self._sensors.slices
         """Where each sensor is in `Reading.values`."""
@@ -98,7 +98,7 @@ class Robot:
         for_sensors, for_actuators, for_cameras = np.random.default_rng(seed).spawn(3)
         self._sensors.seed(for_sensors)
         self._actuators.seed(for_actuators)
-        self._cameras.seed(for_cameras)
+        self._images.seed(for_cameras)
 
     def get_sensors(self) -> Reading:
         """Read every sensor. On hardware, this also moves the model to where the devices are."""
@@ -119,7 +119,9 @@ class Robot:
 
     def get_images(self, device: str) -> dict[str, Image]:
         """A device's `rgb` (uint8, height x width x 3) and `depth` (float32, metres), if listed."""
-        return self._cameras.images(device, self._rig.images if self._rig else None)
+        if self._images.is_rendered(device) or self._rig is None:
+            return self._images.render(device, self.data)
+        return self._images.calibrate(device, self._rig.images(device))
 
     def apply(self, command: ArrayLike) -> Array:
         """Limit a command and set it, without stepping the physics. Returns the position targets.
@@ -206,7 +208,7 @@ class Robot:
         """Free the cameras, and stop and disconnect each device that no other robot is using."""
         if self._rig:
             self._rig.close()
-        self._cameras.close()
+        self._images.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,74 +1,79 @@
-"""Renders RGB and depth images, with or without a display."""
+"""Renders RGB and depth images of a model, with or without a display."""
 
-import ctypes.util
-import importlib
-import os
-import sys
-import warnings
-from typing import Any, Self
+import functools
+import weakref
+from typing import Self
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.pose import Array
+from rackinsert_ros.world import opengl
 from rackinsert_ros.world.models import find
+
+Rgb = NDArray[np.uint8]
+Depth = NDArray[np.float32]
+
+_SPARE_GEOMS = 2000  # for what is drawn besides the model's geoms, such as sites and tendons
 
 
 class Camera:
-    """A model's camera by name, or a free one. `view` and `scene` are MuJoCo's own objects."""
+    """One view of a model, at one size.
+
+    Making one is cheap, and needs no OpenGL until its first image, so a process may fork until
+    then. Any thread may use it, and it need not be closed. It poses a copy of the state that it is
+    given, so an image never disturbs a simulation.
+
+    Args:
+        model: The scene.
+        view: The name of one of the model's cameras, or a free camera.
+        width: In pixels.
+        height: In pixels.
+        shadows: In software they take most of an image's time.
+        multisampling: Smooths edges as the model asks. In software it doubles the rest of the time.
+
+    `view` (as an `MjvCamera`) and `shadows` are attributes, and may change between images.
+
+    Raises:
+        InputError: The model has no such camera or, at the first image, there is no OpenGL.
+        RackInsertError: At an image, if the process was forked from one that had rendered.
+    """
 
     def __init__(
-        self, model: mujoco.MjModel, camera: str | mujoco.MjvCamera, width: int, height: int
+        self,
+        model: mujoco.MjModel,
+        view: str | mujoco.MjvCamera,
+        width: int,
+        height: int,
+        *,
+        shadows: bool = True,
+        multisampling: bool = True,
     ) -> None:
-        self.view = _fixed_view(model, camera) if isinstance(camera, str) else camera
-        self.scene = mujoco.MjvScene(model, maxgeom=model.ngeom + 2000)
+        self.view = fixed_view(find(model, "camera", view)) if isinstance(view, str) else view
+        self.shadows = shadows
         self._model = model
-        self._options = mujoco.MjvOption()
-        self._viewport = mujoco.MjrRect(0, 0, width, height)
-        self._gl, self._context = _contexts(model, width, height)
-        self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
-        mujoco.mjr_resizeOffscreen(width, height, self._context)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._size = width, height
+        self._multisampling = multisampling
+        self._key = object()  # stands for this camera in `opengl`, without keeping it alive
+        weakref.finalize(self, opengl.release, self._key).atexit = False
 
-    def rgb(self, data: mujoco.MjData) -> NDArray[np.uint8]:
-        """Shape (height, width, 3). Poses in `data` must be current: see `mj_fwdKinematics`."""
-        image = np.empty((self._viewport.height, self._viewport.width, 3), np.uint8)
-        self._render(data, image, None)
-        return image[::-1].copy()
+    def rgb(self, data: mujoco.MjData, qpos: Array | None = None) -> Rgb:
+        """The colours, of shape (height, width, 3), top row first.
 
-    def depth(self, data: mujoco.MjData) -> NDArray[np.float32]:
-        """Metres along the camera's axis, shape (height, width)."""
-        buffer = np.empty((self._viewport.height, self._viewport.width), np.float32)
-        self._render(data, None, buffer)
-        return self._metres(buffer)
+        Args:
+            data: The state to show. Its poses need not be up to date with its `qpos`.
+            qpos: Shown in place of `data.qpos`.
+        """
+        return self.rgb_and_depth(data, qpos)[0]
 
-    def rgb_and_depth(self, data: mujoco.MjData) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        """Both, for the cost of one."""
-        image = np.empty((self._viewport.height, self._viewport.width, 3), np.uint8)
-        buffer = np.empty(image.shape[:2], np.float32)
-        self._render(data, image, buffer)
-        return image[::-1].copy(), self._metres(buffer)
-
-    def _metres(self, buffer: NDArray[np.float32]) -> NDArray[np.float32]:
-        near, far = self.scene.camera[0].frustum_near, self.scene.camera[0].frustum_far
-        return (near / (near / far + buffer[::-1] * (1 - near / far))).astype(np.float32)
-
-    def _render(self, data: mujoco.MjData, rgb: NDArray | None, depth: NDArray | None) -> None:
-        self._gl.make_current()
-        everything = mujoco.mjtCatBit.mjCAT_ALL
-        mujoco.mjv_updateScene(
-            self._model, data, self._options, None, self.view, everything, self.scene
-        )
-        mujoco.mjr_render(self._viewport, self.scene, self._context)
-        mujoco.mjr_readPixels(rgb, depth, self._viewport, self._context)
+    def rgb_and_depth(self, data: mujoco.MjData, qpos: Array | None = None) -> tuple[Rgb, Depth]:
+        """As `rgb`, and also the depth: metres along the camera's axis, shape (height, width)."""
+        return opengl.call(lambda: self._render(self._posed(data, qpos)))
 
     def close(self) -> None:
-        if gl := getattr(self, "_gl", None):
-            self._gl = None
-            gl.make_current()
-            self._context.free()
-            gl.free()
+        """Free the OpenGL context now, and not when it is collected. An image reopens it."""
+        opengl.release(self._key)
 
     def __enter__(self) -> Self:
         return self
@@ -76,33 +81,52 @@ class Camera:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @functools.cached_property
+    def _data(self) -> mujoco.MjData:
+        return mujoco.MjData(self._model)
 
-def _fixed_view(model: mujoco.MjModel, name: str) -> mujoco.MjvCamera:
+    @functools.cached_property
+    def _scene(self) -> mujoco.MjvScene:
+        return mujoco.MjvScene(self._model, maxgeom=self._model.ngeom + _SPARE_GEOMS)
+
+    def _posed(self, data: mujoco.MjData, qpos: Array | None) -> mujoco.MjData:
+        posed = self._data
+        posed.qpos = data.qpos if qpos is None else qpos
+        posed.mocap_pos = data.mocap_pos
+        posed.mocap_quat = data.mocap_quat
+        posed.sensordata = data.sensordata  # a rangefinder's beam is drawn
+        mujoco.mj_fwdKinematics(self._model, posed)
+        return posed
+
+    def _render(self, data: mujoco.MjData) -> tuple[Rgb, Depth]:
+        model, scene = self._model, self._scene
+        width, height = self._size
+        context = opengl.context(self._key, model, self._size, self._multisampling)
+        everything = mujoco.mjtCatBit.mjCAT_ALL
+        mujoco.mjv_updateScene(model, data, mujoco.MjvOption(), None, self.view, everything, scene)
+        scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = self.shadows
+
+        viewport = mujoco.MjrRect(0, 0, width, height)
+        colours = np.empty((height, width, 3), np.uint8)
+        nearness = np.empty((height, width), np.float32)  # 1 at the near plane, 0 at the far one
+        mujoco.mjr_render(viewport, scene, context)
+        mujoco.mjr_readPixels(colours, nearness, viewport, context)
+
+        near, far = scene.camera[0].frustum_near, scene.camera[0].frustum_far
+        depth = near / (near / far + nearness[::-1] * (1 - near / far))
+        return colours[::-1].copy(), depth.astype(np.float32)
+
+
+def default_view(model: mujoco.MjModel) -> mujoco.MjvCamera:
+    """The free camera with which MuJoCo's viewer opens the model."""
     view = mujoco.MjvCamera()
-    view.type, view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, find(model, "camera", name)
+    mujoco.mjv_defaultFreeCamera(model, view)
     return view
 
 
-def _contexts(model: mujoco.MjModel, width: int, height: int) -> tuple[Any, mujoco.MjrContext]:
-    """MuJoCo's own choice, except that its default on Linux needs a display."""
-    module = "mujoco"
-    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL") and not _has_display():
-        module = "mujoco.osmesa" if ctypes.util.find_library("OSMesa") else "mujoco.egl"
-    try:
-        with warnings.catch_warnings(action="ignore"):  # GLFW only warns; the last line raises
-            gl = importlib.import_module(module).GLContext(width, height)
-            gl.make_current()
-            return gl, mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
-    except Exception as error:  # each back end fails in a way of its own
-        raise InputError(
-            f"cannot render without OpenGL ({one_line(error)}); "
-            "on Debian or Ubuntu, run: sudo apt install libosmesa6"
-        ) from error
-
-
-def _has_display() -> bool:
-    """One that answers: `DISPLAY` often outlives its server, as in tmux or a container."""
-    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        return False
-    with warnings.catch_warnings(action="ignore"):
-        return bool(importlib.import_module("glfw").init())
+def fixed_view(index: int) -> mujoco.MjvCamera:
+    """The view of the model's camera with this index."""
+    view = mujoco.MjvCamera()
+    view.type = mujoco.mjtCamera.mjCAMERA_FIXED
+    view.fixedcamid = index
+    return view

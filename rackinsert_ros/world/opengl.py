@@ -1,0 +1,151 @@
+"""Makes every OpenGL call of the process on one thread, which owns the contexts.
+
+OpenGL acts on whichever context is current on the calling thread, and so does the destructor of
+`MjrContext`. Left to the caller's thread and to the garbage collector, one camera would free the
+buffers of another, and a second thread could not use a context that the first still holds.
+"""
+
+import atexit
+import ctypes
+import ctypes.util
+import importlib
+import os
+import queue
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+import mujoco
+
+from rackinsert_ros.errors import InputError, RackInsertError, one_line
+
+Result = TypeVar("Result")
+
+_AFTER_FORK = (
+    "cannot render in a process that was forked after its parent had rendered; start it with "
+    "multiprocessing's 'spawn' method, as in make_vec(..., vector_kwargs={'context': 'spawn'})"
+)
+
+# Each owner's OpenGL context, and MuJoCo's buffers in it. The extra reference keeps Python from
+# destroying them as it shuts down, which in a forked child waits for threads that do not exist.
+_contexts: dict[object, tuple[Any, mujoco.MjrContext]] = {}
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(_contexts))
+
+_jobs = queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]]()
+_starting = threading.Lock()
+_exiting = threading.Event()
+_process: int | None = None  # the one that the thread runs in
+
+
+def call(job: Callable[[], Result]) -> Result:
+    """Run `job` on the OpenGL thread, and return its result or raise its error.
+
+    Raises:
+        RackInsertError: The process was forked from one that had rendered, or is shutting down.
+    """
+    global _process
+    if _process not in (None, os.getpid()):
+        raise RackInsertError(_AFTER_FORK)
+    if sys.is_finalizing():
+        raise RackInsertError("cannot render while Python shuts down")
+    if _exiting.is_set() and threading.current_thread().daemon:
+        raise SystemExit  # ends that thread quietly; the process would crash if it left mid-image
+    with _starting:
+        if _process is None:
+            _process = os.getpid()
+            threading.Thread(target=_serve, name="OpenGL", daemon=True).start()
+    result = Future[Result]()
+    _jobs.put((job, result))
+    return result.result()
+
+
+def context(
+    owner: object, model: mujoco.MjModel, size: tuple[int, int], multisampling: bool
+) -> mujoco.MjrContext:
+    """Make `owner`'s context current, and open it first if need be. Only for a job of `call`.
+
+    Raises:
+        InputError: The machine has no OpenGL.
+    """
+    if owner not in _contexts:
+        _contexts[owner] = _open(model, size, multisampling)
+        # Last in, first out: this must run before the back end's own handler closes the display.
+        atexit.unregister(_free_at_exit)
+        atexit.register(_free_at_exit)
+    gl, buffers = _contexts[owner]
+    gl.make_current()
+    return buffers
+
+
+def release(owner: object) -> None:
+    """Have `owner`'s context freed, if it has one. This never waits, so a finalizer may call it."""
+    if owner in _contexts and not _exiting.is_set():
+        _jobs.put((lambda: _free(owner), Future()))
+
+
+def _serve() -> None:
+    while True:
+        _run(*_jobs.get())
+
+
+def _run(job: Callable[[], Any], result: Future[Any]) -> None:
+    try:
+        result.set_result(job())
+    except BaseException as error:  # the caller raises it
+        result.set_exception(error)
+
+
+def _free(*owners: object) -> None:
+    for owner in _contexts.keys() & owners:
+        gl, buffers = _contexts.pop(owner)
+        gl.make_current()
+        buffers.free()
+        gl.free()
+
+
+def _free_at_exit() -> None:
+    _exiting.set()
+    if _process == os.getpid():
+        call(lambda: _free(*_contexts))
+
+
+def _open(
+    model: mujoco.MjModel, size: tuple[int, int], multisampling: bool
+) -> tuple[Any, mujoco.MjrContext]:
+    samples = model.vis.quality.offsamples
+    try:
+        with warnings.catch_warnings(action="ignore"):  # GLFW only warns; `MjrContext` raises
+            gl = importlib.import_module(_back_end()).GLContext(*size)
+            gl.make_current()
+            model.vis.quality.offsamples = samples if multisampling else 0
+            buffers = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
+    except Exception as error:  # each back end fails in a way of its own
+        raise InputError(
+            f"cannot render without OpenGL ({one_line(error)}); "
+            "on Debian or Ubuntu, run: sudo apt install libosmesa6"
+        ) from error
+    finally:
+        model.vis.quality.offsamples = samples
+    buffers.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
+    mujoco.mjr_resizeOffscreen(*size, buffers)
+    mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, buffers)
+    return gl, buffers
+
+
+def _back_end() -> str:
+    """The module with the `GLContext` to use: MuJoCo's own choice, where that can work."""
+    if sys.platform == "darwin":  # where GLFW works on the main thread only
+        return "mujoco.cgl"
+    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL") and not _has_display():
+        return "mujoco.osmesa" if ctypes.util.find_library("OSMesa") else "mujoco.egl"
+    return "mujoco"
+
+
+def _has_display() -> bool:
+    """One that answers: `DISPLAY` often outlives its server, as in tmux or a container."""
+    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        return False
+    return bool(importlib.import_module("glfw").init())
