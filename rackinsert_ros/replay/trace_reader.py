@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from rackinsert_ros.config import read_bytes
-from rackinsert_ros.errors import InputError
+from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.pose import Array
 from rackinsert_ros.runs.folder.trace import GEOMETRY_COLUMNS, STAGE_CODES, TIP_COLUMNS
 
@@ -147,8 +147,13 @@ class _Table:
 def _stages(table: _Table) -> list[str]:
     """RackInsert-C has only the codes."""
     if "stage" in table.header:
-        return table.texts("stage")
+        return [_printable(text) for text in table.texts("stage")]
     if "state" not in table.header:
         return [""] * len(table.texts("time"))
     names = dict(enumerate(STAGE_CODES))
     return [names.get(code, f"state {code:g}") for code in table.numbers("state").tolist()]
+
+
+def _printable(cell: str) -> str:
+    """A spreadsheet's cell may hold line breaks and control codes. A stage is drawn on one line."""
+    return one_line("".join(each if each.isprintable() else " " for each in cell))

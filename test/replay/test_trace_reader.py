@@ -112,3 +112,8 @@ def test_qpos_is_in_the_order_of_its_numbers(tmp_path):
 def test_a_bad_trace_gets_its_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         read(tmp_path, content)
+
+
+def test_a_stage_is_one_line_of_printable_text(tmp_path):
+    trace, _ = read(tmp_path, 'time,qpos_0,stage\n0,0,"INSERT\r\nnote"\n1,0,"a\tb\x1b\u2028c"\n')
+    assert trace.stage == ["INSERT note", "a b c"]
