@@ -1,20 +1,25 @@
 """Reads YAML settings into typed models, and finds the files that ship with the package."""
 
 import functools
+import logging
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import pydantic
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.composer import MaxDepthExceededError
 
-from rackinsert_ros.errors import InputError, RackInsertError, one_line, suggest
+from rackinsert_ros.errors import InputError, RackInsertError, suggest
+from rackinsert_ros.yaml_parser import (
+    MAX_DEPTH,
+    MAX_VALUES,
+    ParsedYaml,
+    parse_yaml,
+    too_deep,
+    too_many_values,
+)
 
 MAX_BYTES = 256 * 1024
-MAX_DEPTH = 32
-MAX_VALUES = 100_000  # with aliases expanded
 _PLAINER = {
     "tuple_type": "expected a list in [brackets]",
     "model_type": "expected keys of its own, indented below it",
@@ -75,11 +80,11 @@ def shipped_configs(kind: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((share_folder() / "config" / kind).glob("*.yaml"))}
 
 
-def find_config(name: str | Path, kind: str) -> Path:
-    """The shipped file `config/KIND/NAME.yaml` if there is one, or else the user's file."""
+def find_config(name: str | Path, kind: str, folder: Path = Path()) -> Path:
+    """The shipped file `config/KIND/NAME.yaml` if there is one, or else the user's, in `folder`."""
     shipped = shipped_configs(kind)
-    path = shipped.get(str(name)) or user_path(name)
-    if not path.exists() and not Path(name).suffix:
+    path = shipped.get(str(name)) or user_path(name, folder)
+    if not Path(name).suffix and not path.exists():
         raise InputError(
             f"{str(name)!r} is not a file, nor in config/{kind}; {suggest(str(name), shipped)}"
         )
@@ -99,36 +104,35 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """A YAML 1.2 mapping. An empty file is an empty mapping."""
-    content = read_bytes(path)
-    parser = YAML(typ="safe", pure=True)
-    parser.max_depth = MAX_DEPTH + 1
-    try:
-        data = parser.load(content)
-    except MaxDepthExceededError:
-        raise _too_deep(path) from None
-    except (YAMLError, ValueError, TypeError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}:{mark.line + 1}" if mark else path
-        problem = one_line(getattr(error, "problem", None) or error)
-        if "\N{NO-BREAK SPACE}".encode() in content:
-            problem += "; replace the file's no-break spaces with plain ones"
-        raise InputError(f"{place}: not valid UTF-8 YAML: {problem}") from error
-    if data is None:
-        return {}
-    if not isinstance(data, dict):
+    """A YAML 1.2 mapping that no model will check, such as a controller's parameters.
+
+    An empty file is an empty mapping. Logs a warning of a key without a value, and of text such as
+    `no`, which Python would take for true. Raises `InputError` for a bad file.
+    """
+    parsed = _read_mapping(path)
+    _warn([*parsed.warnings, *parsed.text_warnings])
+    return parsed.data or {}
+
+
+def _read_mapping(path: Path) -> ParsedYaml:
+    parsed = parse_yaml(read_bytes(path), path)
+    if not isinstance(parsed.data, dict | None):
         raise InputError(f"{path}: expected lines of the form 'key: value'")
-    check_size(data, path)
-    return data
+    return parsed
+
+
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        logging.getLogger(__name__).warning("warning: %s", warning)
 
 
 def check_size(data: object, path: Path) -> None:
     """Refuse data that is too deep, or too large once its aliases are expanded."""
     for count, (_, depth) in enumerate(_walk(data)):
         if depth > MAX_DEPTH:
-            raise _too_deep(path)
+            raise too_deep(path)
         if count > MAX_VALUES:
-            raise InputError(f"{path} expands to over {MAX_VALUES} values; use fewer aliases")
+            raise too_many_values(path)
 
 
 def _walk(data: object, depth: int = 0) -> Iterator[tuple[object, int]]:
@@ -138,31 +142,96 @@ def _walk(data: object, depth: int = 0) -> Iterator[tuple[object, int]]:
             yield from _walk(child, depth + 1)
 
 
-def _too_deep(path: Path) -> InputError:
-    return InputError(f"{path} is nested more than {MAX_DEPTH} levels deep; flatten it")
-
-
 def load_config(model: type[ConfigT], path: Path) -> ConfigT:
-    return validate(model, read_yaml(path), path)
+    """The YAML file at `path`, checked against `model`. Raises `InputError` for a bad file."""
+    parsed = _read_mapping(path)
+    config = validate(model, parsed.data or {}, path)
+    _warn(parsed.warnings)
+    return config
 
 
 def load_extended(
     model: type[ConfigT], name: str | Path, kind: str, overrides: dict[str, Any] | None = None
 ) -> ConfigT:
-    """Load `find_config(name, kind)`, whose key `extends` may name a shipped file to start from."""
+    """Load `find_config(name, kind)`, whose key `extends` may name a file to start from.
+
+    That is a shipped file, or a path relative to the extending file, and may extend another in
+    turn. Mappings are merged at every depth, `overrides` last, and lists are replaced. A path is
+    relative to the file that gives it, or in `overrides` to the working directory.
+
+    Raises `InputError` for a bad file or a cycle.
+    """
     path = find_config(name, kind)
-    return validate(model, _extended(path, kind) | (overrides or {}), path)
+    files = _with_extended_files(path, kind)
+    layers = {file: parsed.data for file, parsed in reversed(files.items())}
+    data: dict[str, Any] = {}
+    for file, layer in layers.items():
+        data = merged(data, _with_absolute_paths(layer, file.parent))
+    data = merged(data, _with_absolute_paths(overrides or {}, Path()))
+    try:
+        config = model.model_validate(data, context={"folder": path.parent})
+    except pydantic.ValidationError as error:
+        location, problem = _first_problem(model, error)
+        if _sets(overrides, location):
+            raise InputError(problem) from None
+        culprit = next((file for file in files if _sets(layers[file], location)), path)
+        raise InputError(f"{culprit}: {problem}") from None
+    _warn(warning for parsed in files.values() for warning in parsed.warnings)
+    return config
 
 
-def _extended(path: Path, kind: str) -> dict[str, Any]:
-    if not (data := read_yaml(path)):
-        raise InputError(f"{path} sets nothing; start from a file in config/{kind}")
-    if "extends" not in data:
-        return data
-    name, shipped = str(data.pop("extends") or ""), shipped_configs(kind)
-    if name not in shipped:
-        raise InputError(f"{path}: extends: {name!r} is not shipped; {suggest(name, shipped)}")
-    return merged(_extended(shipped[name], kind), data)
+def _with_extended_files(path: Path, kind: str) -> dict[Path, ParsedYaml]:
+    """`path`, the file that it extends, and so on, each without its key `extends`."""
+    files: dict[Path, ParsedYaml] = {}
+    while path not in files:
+        files[path] = _read_mapping(path)
+        data = files[path].data
+        if not data:
+            raise InputError(f"{path} sets nothing; start from a file in config/{kind}")
+        if "extends" not in data:
+            return files
+        base = data.pop("extends")
+        if not base or not isinstance(base, str):
+            raise InputError(f"{path}: extends: name one file, or one in config/{kind}")
+        try:
+            extended = find_config(base, kind, path.parent)
+            extended.stat()
+        except (InputError, OSError) as error:
+            raise InputError(f"{path}: extends: {error}") from error
+        path = extended
+    chain = " extends ".join(map(str, [*files, path]))
+    raise InputError(f"extends forms a cycle: {chain}; remove one of these")
+
+
+def _with_absolute_paths(data: Any, folder: Path, keys: tuple[str, ...] = ()) -> Any:
+    """Paths are resolved before files are merged, while it is known which file gave each."""
+    if isinstance(data, dict):
+        return {
+            key: _with_absolute_paths(value, folder, (*keys, str(key)))
+            for key, value in data.items()
+        }
+    if isinstance(data, list):
+        return [_with_absolute_paths(item, folder, keys) for item in data]
+    if isinstance(data, str) and _is_path(keys, data):
+        return str(user_path(data, folder))
+    return data
+
+
+def _is_path(keys: tuple[str, ...], text: str) -> bool:
+    """A scene, a device's `_file` option, or a settings file in place of a shipped one's name."""
+    names_settings = len(keys) == 1 and text.lower().endswith((".yaml", ".yml"))
+    return names_settings or keys == ("scene",) or keys[-1].endswith("_file")
+
+
+def _sets(data: object, location: tuple[int | str, ...]) -> bool:
+    """Whether `data` gives the value at `location`, or the list that holds it."""
+    for key in location:
+        if not isinstance(data, dict):
+            return data is not None
+        if key not in data:
+            return False
+        data = data[key]
+    return bool(location)
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -181,20 +250,27 @@ def validate(model: type[ConfigT], data: object, source: str | Path = "") -> Con
     try:
         return model.model_validate(data, context=context)
     except pydantic.ValidationError as error:
-        # A misspelt key is also reported as a missing one; the misspelling is the cause.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        key = ".".join(map(str, first["loc"]))
-        if first["type"] == "extra_forbidden":
-            hint = suggest(str(first["loc"][-1]), _keys_at(model, first["loc"][:-1]))
-            problem = f"unknown key {key!r}; {hint}"
-        else:
-            problem = _PLAINER.get(first["type"]) or first["msg"].removeprefix("Value error, ")
-            if first["input"] is None and key:
-                problem = "has no value; give one, or remove the key"
-            if first["type"] != "value_error" and isinstance(first["input"], str | int | float):
-                problem += f", not {first['input']!r:.60}"
-            problem = f"{key}: {problem}" if key else problem
+        _, problem = _first_problem(model, error)
         raise InputError(f"{source}: {problem}" if source else problem) from None
+
+
+def _first_problem(
+    model: type[pydantic.BaseModel], error: pydantic.ValidationError
+) -> tuple[tuple[int | str, ...], str]:
+    """Where it is, and what to tell the user."""
+    # A misspelt key is also reported as a missing one; the misspelling is the cause.
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    location = first["loc"]
+    key = ".".join(map(str, location))
+    if first["type"] == "extra_forbidden":
+        hint = suggest(str(location[-1]), _keys_at(model, location[:-1]))
+        return location, f"unknown key {key!r}; {hint}"
+    problem = _PLAINER.get(first["type"]) or first["msg"].removeprefix("Value error, ")
+    if first["input"] is None and key:
+        problem = "has no value; give one, or remove the key"
+    if first["type"] != "value_error" and isinstance(first["input"], str | int | float):
+        problem += f", not {first['input']!r:.60}"
+    return location, f"{key}: {problem}" if key else problem
 
 
 def _keys_at(model: type[pydantic.BaseModel], location: tuple[int | str, ...]) -> list[str]:

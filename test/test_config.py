@@ -4,9 +4,10 @@ import pytest
 
 from rackinsert_ros import config
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.runs.settings import MAX_TRIALS, RunOptions
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.world.suite import load_suite
+from rackinsert_ros.world.suite import Suite, load_suite
 
 CLEAN = "extends: random\ntime_limit: 20.0\nerrors:\n  socket_position: 0.001\n"
 
@@ -28,6 +29,9 @@ def suite_from(folder, content, name="suite.yaml"):
         CLEAN.replace("20.0", "20"),
         CLEAN.replace("\n", "  \n\n"),
         CLEAN.rstrip(),
+        CLEAN.replace("\n", "\t# seconds\n\t\n\t# more\n") + "\t",
+        CLEAN.replace(": ", ":\t").replace("\n", "\t\r\n").encode("utf-16"),
+        CLEAN.replace("socket_position: 0.001", "<<: [{socket_position: 0.001}]"),
         f"---\n# Prüfung, 試験\n{CLEAN}...\n",
     ],
 )
@@ -73,7 +77,17 @@ def test_extending_changes_only_the_keys_that_are_given(tmp_path):
         ("time_limit: 1e9", "at most 1000000 ticks"),
         ("friction: [0.6, 0.2]", r"\[low, high\]"),
         ("time_limit: 5\ntime_limit: 6", r"suite.yaml:2: .*duplicate key"),
-        ("layout:\n\tcard_slide: 0", r"suite.yaml:2: .*\\t"),
+        ("layout:\n\tcard_slide: 0", "suite.yaml:2: .*indented with a tab"),
+        ("time_limit: !!bool x", "suite.yaml:1: .*'x' is not a valid bool"),
+        ('time_limit: !!float ""', "'' is not a valid float"),
+        ("time_limit: 2026-13-01", "not a valid timestamp"),
+        ("time_limit: 0x" + "f" * 5000, "not a valid int"),
+        ("a: !!omap [{b: 1}, {b: 2}]", "not valid YAML: a tag"),
+        ("%YAML 1.3\n---\ntime_limit: 1", "not valid YAML: .*version"),
+        ("extends: [random]", "extends: name one file"),
+        ("extends:", "extends: name one file"),
+        ("extends: gone.yaml", "suite.yaml: extends: .*No such file.*gone.yaml"),
+        ("extends: suite.yaml", "forms a cycle"),
         ("# Prüfung".encode("cp1252"), "UTF-8"),
         ("time_limit:\N{NO-BREAK SPACE}5\nports: []", "no-break spaces"),
         ("extends: RANDOM", "did you mean 'random'"),
@@ -101,8 +115,14 @@ def test_a_mistake_gets_one_line_that_names_it(tmp_path, content, message):
             + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(20)),
             "over 100000 values",
         ),
+        (
+            "a0: &a0 {x: 1}\n"
+            + "".join(f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n},' * 9}]}}\n" for n in range(20)),
+            "over 100000 values",
+        ),
+        ("a: &a {<<: *a}", "over 100000 values"),
     ],
-    ids=["size", "depth", "unclosed", "cycle", "aliases"],
+    ids=["size", "depth", "unclosed", "cycle", "aliases", "merges", "merge cycle"],
 )
 def test_limits(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
@@ -120,3 +140,93 @@ def test_a_name_that_is_neither_shipped_nor_a_file(tmp_path):
         load_suite("uncertian")
     with pytest.raises(InputError, match="cannot read"):
         load_suite(tmp_path)
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def test_a_tab_inside_a_value_stays(tmp_path):
+    write(tmp_path, {"p.yaml": 'a:\t"x\ty"\t# c\nb: x\ty\nc: |\n  x\ty\n  \tz\nd: "\\\t"'})
+    expected = {"a": "x\ty", "b": "x\ty", "c": "x\ty\n\tz\n", "d": "\t"}
+    assert config.read_yaml(tmp_path / "p.yaml") == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "value", "advice"),
+    [
+        ("no", "no", "write false"),
+        ("Off", "Off", "write false"),
+        ("[YES]", ["YES"], "write true"),
+        ("{deep: None}", {"deep": "None"}, "write null"),
+        ("0,5", "0,5", "decimal point"),
+        ("\N{MINUS SIGN}1.5", "\N{MINUS SIGN}1.5", "minus sign"),
+        ("", None, "has no value"),
+        ("{<<: {a: 0}, b: 1, b: 2}", {"a": 0, "b": 2}, "given twice"),
+    ],
+)
+def test_a_parameter_that_may_be_misread_is_kept_with_a_warning(
+    tmp_path, caplog, typed, value, advice
+):
+    (tmp_path / "p.yaml").write_bytes(f"gain: 1\nsearch: {typed}\n".encode())
+    assert config.read_yaml(tmp_path / "p.yaml") == {"gain": 1, "search": value}
+    (warning,) = caplog.messages
+    assert warning.startswith(f"warning: {tmp_path / 'p.yaml'}:2: ")
+    assert advice in warning
+
+
+def test_what_is_unambiguous_gets_no_warning(tmp_path, caplog):
+    write(tmp_path, {"p.yaml": "a: 'no'\nb: false\nc: null\nd: ~\ne: y\non: nothing"})
+    config.read_yaml(tmp_path / "p.yaml")
+    write(tmp_path, {"s.yaml": "extends: default\nmeasure_jerk: no\novershoot_tolerance: null"})
+    assert load_profile(tmp_path / "s.yaml").measure_jerk is False
+    assert caplog.messages == []
+
+
+def test_an_empty_value_that_turns_a_rule_off_is_warned_of(tmp_path, caplog):
+    write(tmp_path, {"p.yaml": "extends: default\nangle_tolerance_deg:\n"})
+    assert load_profile(tmp_path / "p.yaml").angle_tolerance_deg is None
+    (warning,) = caplog.messages
+    assert "p.yaml:2: 'angle_tolerance_deg' has no value" in warning
+
+
+def test_extending_files_of_ones_own_keeps_each_path_beside_its_file(tmp_path):
+    camera = "devices: {eye: {interface: {type: realsense, %s}}}"
+    files = {
+        "lab/base.yaml": "extends: nominal\nscene: cell.xml\nnoise: {force: 1, torque: 2}",
+        "lab/middle.yaml": "extends: base.yaml\nnoise: {torque: 3}",
+        "mine/suite.yaml": "extends: ../lab/middle.yaml\ntime_limit: 4\nscoring: s.yaml",
+        "mine/other.yaml": "extends: suite.yaml\nscene: cell.xml",
+        "lab/robot.yaml": camera % "recording_file: a.bag",
+        "mine/robot.yaml": "extends: ../lab/robot.yaml\n" + camera % "log_file: b.txt",
+    }
+    write(tmp_path, files)
+    suite = load_suite(tmp_path / "mine/suite.yaml")
+    assert (suite.time_limit, suite.noise.force, suite.noise.torque) == (4, 1, 3)
+    assert suite.scene == tmp_path / "lab/cell.xml"
+    assert suite.scoring == str(tmp_path / "mine/s.yaml")
+    assert load_suite(tmp_path / "mine/other.yaml").scene == tmp_path / "mine/cell.xml"
+    interface = load_robot_config(tmp_path / "mine/robot.yaml").devices["eye"].interface
+    assert interface["recording_file"] == str(tmp_path / "lab/a.bag")
+    assert interface["log_file"] == str(tmp_path / "mine/b.txt")
+
+
+def test_an_error_names_the_extended_file_that_has_it(tmp_path):
+    write(tmp_path, {"a.yaml": "extends: b.yaml\nnoise: {force: 1}", "b.yaml": "noise: {joint: x}"})
+    with pytest.raises(InputError, match=r"b\.yaml: noise\.joint: "):
+        load_suite(tmp_path / "a.yaml")
+    write(tmp_path, {"b.yaml": "extends: ./a.yaml"})
+    with pytest.raises(InputError, match=r"cycle: .*a\.yaml extends .*b\.yaml extends .*a\.yaml;"):
+        load_suite(tmp_path / "a.yaml")
+
+
+def test_overrides_are_merged_at_every_depth_and_their_paths_are_as_typed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    suite = config.load_extended(Suite, "uncertain", "suites", {"noise": {"force": 1}})
+    assert (suite.noise.force, suite.noise.torque) == (1, 0.02)
+    suite = config.load_extended(Suite, "nominal", "suites", {"scene": "a.xml"})
+    assert suite.scene == tmp_path / "a.xml"
+    with pytest.raises(InputError, match=r"^unknown key 'noise\.forse'"):
+        config.load_extended(Suite, "uncertain", "suites", {"noise": {"forse": 1}})
