@@ -1,8 +1,9 @@
 """Mistakes in a source file, and how they are shown."""
 
-import unicodedata
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import NoReturn
+
+from armv8_tools.assembler.line import Line
 
 # Finding the nearest name means comparing with every name, so a flood of errors goes without.
 _MAX_SUGGESTIONS = 100
@@ -38,34 +39,55 @@ def outside_subset(column: int, what: str) -> SourceError:
     return SourceError(column, f"{what} is outside the coursework's subset (--strict)")
 
 
-class Diagnostic(NamedTuple):
-    """An error and the index, counted from 0, of its line."""
+class Diagnostics:
+    """Collects the mistakes in a source. A line that is repeated reports each mistake once."""
 
-    line: int
-    error: SourceError
+    def __init__(self) -> None:
+        self.found: dict[object, tuple[Line, SourceError]] = {}
+
+    def note(self, line: Line, error: SourceError) -> None:
+        error.__context__ = None  # With its frames, a file full of errors would fill the memory.
+        key = line.outermost().number, line.path, line.number, error.column, str(error)
+        self.found.setdefault(key, (line, error.with_traceback(None)))
+
+    def fail(self, line: Line, error: SourceError) -> NoReturn:
+        """Note a mistake after which there is no point in reading on, and raise AssemblyFailed."""
+        self.note(line, error)
+        raise AssemblyFailed(self)
 
 
 class AssemblyFailed(Exception):
     """All the mistakes in a source, in the order of its lines."""
 
-    def __init__(self, lines: list[str], diagnostics: list[Diagnostic]) -> None:
-        super().__init__(f"{len(diagnostics)} error{'' if len(diagnostics) == 1 else 's'}")
-        self._lines = lines
-        self.diagnostics = sorted(diagnostics, key=lambda found: (found.line, found.error.column))
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        count = len(diagnostics.found)
+        super().__init__(f"{count} error{'' if count == 1 else 's'}")
+        self._found = sorted(
+            diagnostics.found.values(),
+            key=lambda found: (found[0].outermost().number, found[0].number, found[1].column),
+        )
 
     def report(self, filename: str) -> Iterator[str]:
         """Yield, for each mistake, `file:line:column: error: ...`, the line and a caret."""
+
+        def place(line: Line) -> str:
+            return f"{line.path or filename}:{line.number + 1}"
+
         suggestions = comparisons = 0
-        for line, error in self.diagnostics:
-            message = str(error)
+        for line, error in self._found:
+            message = printable(str(error))
             affordable = suggestions < _MAX_SUGGESTIONS and comparisons < _MAX_COMPARISONS
             if isinstance(error, UnknownName) and affordable:
                 suggestions += 1
                 comparisons += len(error.known)
-                if nearest := error.nearest():
+                nearest = error.nearest()
+                if nearest:
                     message += f"; did you mean '{nearest}'?"
-            excerpt = _excerpt(self._lines[line], error.column)
-            yield f"{filename}:{line + 1}:{error.column + 1}: error: {message}\n{excerpt}"
+            text = f"{place(line)}:{error.column + 1}: error: {message}\n"
+            text += _excerpt(line.text, error.column)
+            if line.caller:
+                text += f"\n{place(line.outermost())}: note: reached from this line"
+            yield text
 
 
 def _excerpt(line: str, column: int) -> str:
@@ -77,6 +99,8 @@ def _excerpt(line: str, column: int) -> str:
 
 
 def _blank(character: str) -> str:
+    import unicodedata  # Needed only after a mistake.
+
     if character == "\t":
         return character
     return "  " if unicodedata.east_asian_width(character) in "WF" else " "

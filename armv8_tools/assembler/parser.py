@@ -1,122 +1,141 @@
-"""Reads the operands of one statement, working out each number as it goes."""
+"""Reads the operands of an instruction."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from armv8_tools.assembler.errors import SourceError, outside_subset
-from armv8_tools.assembler.operators import BINARY, UNARY, checked, read_literal
-from armv8_tools.assembler.source import NAME
-from armv8_tools.assembler.symbols import HERE, REGISTERS, Symbols
-from armv8_tools.isa.slots import NUMBER, REGISTER, SHIFT, SHIFT_NAMES, Operand
+from armv8_tools.assembler.expressions import Expressions
+from armv8_tools.assembler.symbols import OTHER_REGISTERS, REGISTERS, Register
+from armv8_tools.isa.bits import PAGE_BYTES, ones
+from armv8_tools.isa.names import EXTEND_NAMES, SHIFT_NAMES
+from armv8_tools.isa.slots.base import (
+    ADDRESS,
+    KEYWORD,
+    LOW_12,
+    NO_AMOUNT,
+    NUMBER,
+    REGISTER,
+    SHIFT,
+    Operand,
+    Slot,
+)
 
-MAX_NESTING = 32
-
-# The last alternative gives every line an empty token at its end.
-_TOKEN = re.compile(rf"(?P<name>{NAME})|(?P<literal>[0-9][A-Za-z0-9_.]*)|<<|>>|\S|\Z")
-_HINTS = {
-    ";": "; comments start with //",
-    "@": "; comments start with //",
-    "=": "; use mov, or ldr with the label of an .int",
-}
-
-
-class Operands(NamedTuple):
-    """A statement's operands. `columns` places each character of `shape`, and then the end."""
-
-    shape: str
-    values: list[Operand]
-    columns: list[int]
+_PUNCTUATION = ("[", "]", "!")
+_NEW_WORDS = frozenset((*OTHER_REGISTERS, *EXTEND_NAMES))
 
 
-class Parser:
-    """Reads `code` from the column `start` on, for a statement at `address`."""
+class Parser(Expressions):
+    """Turns a statement's tokens into `values`, whose kinds and brackets make up `shape`.
 
-    def __init__(self, code: str, start: int, address: int, symbols: Symbols, strict: bool) -> None:
-        self._tokens = _TOKEN.finditer(code, start)
-        self._token = next(self._tokens)
-        self._address = address
-        self._symbols = symbols
-        self._strict = strict
+    A word such as `lr` can be both a register and a symbol. It is first read as the coursework's
+    programs need, and `ambiguous` then says that `operands` may be tried the other way.
+    """
 
-    def operands(self) -> Operands:
+    ambiguous = False
+
+    def operands(
+        self, keywords: Sequence[Slot], pool_address: int | None, other_way: bool = False
+    ) -> None:
+        """Read them all. `keywords` are the mnemonic's slots for words such as conditions."""
+        tokens, aliases = self.tokens, self._symbols.aliases
         shape = ""
-        values = []
-        columns = []
-        while text := self._token[0].lower():
+        self.values: list[Operand] = []
+        self.starts: list[int] = []  # The token of each character of the shape, and of the end.
+        values, starts = self.values, self.starts
+        at = 0
+        while tokens[at]:
+            text = tokens[at]
             if text == ",":
-                self._advance()
+                at += 1
                 continue
-            column = self._token.start()
-            columns.append(column)
-            if text in REGISTERS:
-                self._advance()
+            starts.append(at)
+            text = text.lower()
+            register = REGISTERS.get(text)
+            if not register and (text in _NEW_WORDS or text in aliases):
+                register = self._other_register(at, other_way)
+            if register:
                 shape += REGISTER
-                prefix, number = REGISTERS[text]
-                values.append(Operand(prefix, number, column))
-            elif text in ("[", "]", "!"):
-                self._advance()
+                values.append(Operand(register[0], register[1], at))
+                at += 1
+            elif text in _PUNCTUATION:
                 shape += text
-            elif text in SHIFT_NAMES and self._token.string[self._token.end() :].strip():
-                self._advance()  # With no amount after it, the same word would be a label.
-                shape += SHIFT
-                values.append(Operand(text, self._number(), column))
+                at += 1
             else:
-                shape += NUMBER
-                values.append(Operand("", self._number(), column))
-        columns.append(self._token.start())
-        return Operands(shape, values, columns)
+                self.index = at
+                shape += self._other_operand(text, keywords, pool_address, other_way)
+                at = self.index
+        starts.append(at)
+        self.shape = shape
 
-    def _advance(self) -> None:
-        self._token = next(self._tokens)
+    def _other_register(self, at: int, other_way: bool) -> Register | None:
+        name = self.tokens[at].lower()
+        if self.tokens[at] in self._symbols:
+            self.ambiguous = not self._strict
+            if other_way == (name in self._symbols.aliases):
+                return None
+        register = self._symbols.register(name, self._position)
+        if register:
+            self.index = at
+            self.refuse_if_strict(f"'{self.tokens[at]}'")
+        return register
 
-    def _number(self) -> int:
-        if self._token[0] == "#":
-            self._advance()
-        return self._expression(above=0, depth=0)
+    def _other_operand(
+        self, text: str, keywords: Sequence[Slot], pool_address: int | None, other_way: bool
+    ) -> str:
+        """Read what is no register or bracket, and return its shape."""
+        at, following = self.index, self.tokens[self.index + 1]
+        is_extend = text in EXTEND_NAMES and (other_way or self.token not in self._symbols)
+        if is_extend and following in ("", "]"):
+            self.index += 1
+            self.values.append(Operand(text, NO_AMOUNT, at))
+            return SHIFT
+        if is_extend or (text in SHIFT_NAMES and following):  # A last word `lsl` is a label.
+            self.index += 1
+            self.values.append(Operand(text, self.number(self.value()), at))
+            return SHIFT
+        if keywords and text[0].isalpha() and self._is_keyword(text, keywords):
+            self.index += 1
+            self.values.append(Operand(text, 0, at))
+            return KEYWORD
+        if text == "=" and pool_address is not None:
+            self.refuse_if_strict("'=value'")
+            self.index = len(self.tokens) - 1  # The literal pool reads the value.
+            self.values.append(Operand(ADDRESS, pool_address, at))
+            return NUMBER
+        if text[0] == ":" or (text == "#" and following[:1] == ":"):
+            return self._part_of_address()
+        value = self.value()
+        if isinstance(value, int):
+            self.values.append(Operand("", value, at))
+        else:
+            self.values.append(Operand(ADDRESS, self.number(value), at))
+        return NUMBER
 
-    def _expression(self, above: int, depth: int) -> int:
-        """Read terms for as long as the operators between them have a precedence `above` this."""
-        value = self._term(depth)
-        while self._token[0] in BINARY:
-            precedence, apply = BINARY[self._token[0]]
-            if precedence <= above:
-                break
-            column = self._token.start()
-            self._refuse_if_strict()
-            self._advance()
-            try:
-                value = checked(apply(value, self._expression(precedence, depth)), column)
-            except ArithmeticError as error:
-                raise SourceError(column, str(error)) from None
-        return value
+    def _is_keyword(self, text: str, keywords: Sequence[Slot]) -> bool:
+        if any(slot.is_keyword(text) for slot in keywords):
+            return True
+        # Any other word that is no symbol is taken for a wrong keyword, which its slot explains.
+        return self.token not in self._symbols
 
-    def _term(self, depth: int) -> int:
-        text, column, kind = self._token[0], self._token.start(), self._token.lastgroup
-        if depth > MAX_NESTING:
-            raise SourceError(column, f"an expression may nest at most {MAX_NESTING} deep")
-        if not (kind or text == "(" or text in UNARY):
-            raise self._unexpected("a register, a number or a label")
-        if text in ("(", "~", HERE):
-            self._refuse_if_strict()
-        self._advance()
-        if kind == "literal":
-            return read_literal(text, column)
-        if kind == "name":
-            return self._address if text == HERE else self._symbols.look_up(text, column)
-        if text in UNARY:
-            return checked(UNARY[text](self._term(depth + 1)), column)
-        value = self._expression(above=0, depth=depth + 1)
-        if self._token[0] != ")":
-            raise self._unexpected("')'")
-        self._advance()
-        return value
-
-    def _refuse_if_strict(self) -> None:
-        if self._strict:
-            raise outside_subset(self._token.start(), "an expression")
-
-    def _unexpected(self, wanted: str) -> SourceError:
-        text = self._token[0]
-        found = ascii(text) if text else "the end of the line"
-        message = f"expected {wanted}, not {found}{_HINTS.get(text, '')}"
-        return SourceError(self._token.start(), message)
+    def _part_of_address(self) -> str:
+        """Read an operand such as `:lo12:label`, and return its shape."""
+        at = self.index
+        self.accept("#")
+        self.refuse_if_strict(f"'{self.token}'")
+        modifier = self.token.lower()
+        group = re.fullmatch(r":abs_g([0-3])(_nc)?:", modifier)
+        if not group and modifier not in (LOW_12, ":pg_hi21:"):
+            hint = "; compile with -fno-pic" if modifier.startswith(":got") else ""
+            wanted = ":lo12:, :pg_hi21: or :abs_g0: to :abs_g3:"
+            raise self.error(self.index, f"expected {wanted}, not {self.token!a}{hint}")
+        self.index += 1
+        value = self.number(self.value())
+        if not group:
+            low = modifier == LOW_12
+            self.values.append(Operand(modifier, value % PAGE_BYTES if low else value, at))
+            return NUMBER
+        shift = 16 * int(group[1])
+        part = (value & ones(64)) >> shift
+        self.values.append(Operand("", part & ones(16) if group[2] else part, at))
+        self.values.append(Operand("lsl", shift, at))
+        self.starts.append(at)
+        return NUMBER + SHIFT

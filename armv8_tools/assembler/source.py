@@ -1,9 +1,10 @@
-"""Splits source text into lines, and a line into its labels, mnemonic and operands."""
+"""Splits source text into statements, and a statement into its labels, head and operands."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from armv8_tools.assembler.errors import AssemblyFailed, Diagnostic, SourceError
+from armv8_tools.assembler.errors import Diagnostics, SourceError, outside_subset
+from armv8_tools.assembler.line import Line
 
 # Roomy enough for the disassembly of the largest image.
 MAX_SOURCE_BYTES = 48 << 20
@@ -11,55 +12,80 @@ MAX_LINES = 1_200_000
 MAX_LINE_LENGTH = 4096
 
 NAME = r"[A-Za-z_.$][A-Za-z0-9_.$]*"
-_LABEL = re.compile(rf"\s*({NAME})\s*:")
-_MNEMONIC = re.compile(rf"\s*({NAME}|\S)")
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|(?P<unclosed>\Z))", re.DOTALL)
-_NOT_NEWLINE = re.compile(r"[^\n]+")
+STRING = r'"(?:[^"\\\n]|\\[^\n])*+"'
+CHARACTER = r"'\\?[^\n]'?"  # GNU as lets the closing quote be left out.
+
+# A name and what makes it a definition (`:`, `=` or `.req`), if anything; or a stray character.
+HEAD = re.compile(rf"\s*(?:({NAME}|[0-9]+(?=\s*:))(?:\s*(:|=(?!=)|\.(?i:req)(?=\s)))?|(\S))")
+
+_PREPROCESSOR = r"#(?:include|define|undef|ifdef|ifndef|if|elif|else|endif|pragma)\b"
+_COMMENT = re.compile(
+    rf"""//[^\n]*|/\*.*?(?:\*/|(?P<unclosed>\Z))|\n[ \t]*#[^\n]*|{STRING}|"[^\n]*|{CHARACTER}""",
+    re.DOTALL,
+)
 
 
-class Source:
-    """A file's `lines`, and the same lines as `code`, with comments blanked in place."""
+def decode_source(data: bytes) -> str:
+    """Return a file's text. Bytes that are not UTF-8 survive, in strings, into the image."""
+    return data.decode("utf-8-sig", errors="surrogateescape")
 
-    def __init__(self, text: str) -> None:
-        text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-        self.lines = text.split("\n", MAX_LINES)
-        self.diagnostics: list[Diagnostic] = []
+
+class SourceFile:
+    """A file's `lines`, which can be read as statements any number of times."""
+
+    def __init__(self, text: str, path: str | None, diagnostics: Diagnostics, strict: bool) -> None:
+        self._path, self._diagnostics, self._strict = path, diagnostics, strict
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+        self.lines = self.text.split("\n", MAX_LINES)
         if len(self.lines) > MAX_LINES:
-            error = SourceError(0, f"a source may have at most {MAX_LINES:,} lines")
-            raise AssemblyFailed(self.lines, [Diagnostic(MAX_LINES, error)])
-        self.code = _COMMENT.sub(self._blank, text).split("\n")
+            line = Line(path, MAX_LINES, self.lines[-1], "", None)
+            diagnostics.fail(line, SourceError(0, f"a source may have at most {MAX_LINES:,} lines"))
+        # With a line break in front, the first line starts like any other.
+        self._code = _COMMENT.sub(self._blank, "\n" + self.text).split("\n")[1:]
 
-    def _blank(self, comment: re.Match[str]) -> str:
-        if comment[0].startswith("//"):
+    def statements(self, caller: Line | None = None) -> Iterator[Line]:
+        for number, code in enumerate(self._code):
+            code = code.rstrip()
+            if code:
+                line = Line(self._path, number, self.lines[number], code, caller)
+                if ";" in code or len(code) > MAX_LINE_LENGTH:
+                    yield from split_statements(line, self._diagnostics, self._strict)
+                else:
+                    yield line
+
+    def _blank(self, match: re.Match[str]) -> str:
+        """Return what takes the place of a comment, a string or a character constant."""
+        found = match[0]
+        if found.startswith("//"):
             return ""
-        if comment["unclosed"] is not None:
-            before = comment.string[: comment.start()]
+        if found.startswith("\n"):  # A line that starts with # is a comment to GNU as.
+            return found if self._strict or re.match(_PREPROCESSOR, found.lstrip()) else "\n"
+        if not found.startswith("/*"):
+            return found
+        if match["unclosed"] is not None:
+            before = match.string[1 : match.start()]
+            number = before.count("\n")
             error = SourceError(len(before.rpartition("\n")[2]), "this comment has no closing */")
-            self.diagnostics.append(Diagnostic(before.count("\n"), error))
-        return _NOT_NEWLINE.sub(lambda part: " " * len(part[0]), comment[0])
+            self._diagnostics.note(Line(self._path, number, self.lines[number], "", None), error)
+        return "\n".join(" " * len(part) for part in found.split("\n"))
 
 
-class Word(NamedTuple):
-    """A label or mnemonic, and the column where it starts."""
+def split_statements(line: Line, diagnostics: Diagnostics, strict: bool) -> Iterator[Line]:
+    """Yield the statements that semicolons separate on a line."""
+    if len(line.code) > MAX_LINE_LENGTH:
+        message = f"a line may have at most {MAX_LINE_LENGTH} characters of code"
+        diagnostics.note(line, SourceError(MAX_LINE_LENGTH, message))
+    elif strict:
+        diagnostics.note(line, outside_subset(line.code.index(";"), "';'"))
+    else:
+        for part in re.finditer(rf"(?:{STRING}|{CHARACTER}|[^;])+", line.code):
+            if part[0].strip():
+                yield line.with_code(" " * part.start() + part[0].rstrip())
 
-    text: str
-    column: int
 
-    @property
-    def end(self) -> int:
-        return self.column + len(self.text)
-
-
-def split_line(code: str) -> tuple[list[Word], Word | None]:
-    """Return a line's labels and its mnemonic, if it has one. The operands follow that."""
-    if len(code) > MAX_LINE_LENGTH:
-        raise SourceError(
-            MAX_LINE_LENGTH, f"a line may have at most {MAX_LINE_LENGTH} characters of code"
-        )
-    labels = []
-    position = 0
-    while label := _LABEL.match(code, position):
-        labels.append(Word(label[1], label.start(1)))
-        position = label.end()
-    mnemonic = _MNEMONIC.match(code, position)
-    return labels, Word(mnemonic[1], mnemonic.start(1)) if mnemonic else None
+def explain_stray(character: str, code: str) -> str:
+    """Return the message for a statement that starts with something other than a name."""
+    if re.match(_PREPROCESSOR, code.lstrip()):
+        return "this line is for the C preprocessor; run the source through 'cpp -P' first"
+    hint = "; comments start with //" if character in "#@" else ""
+    return f"expected an instruction or a label, not {character!a}{hint}"

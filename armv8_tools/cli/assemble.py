@@ -7,7 +7,7 @@ from pathlib import Path
 
 from armv8_tools.cli.command import SUCCESS, add_base_option, run_command, show
 from armv8_tools.cli.files import require_distinct, write_bytes
-from armv8_tools.cli.sources import assemble_file
+from armv8_tools.cli.sources import add_include_option, assemble_file
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -15,6 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("source", type=Path, metavar="IN", help="the source to read")
     parser.add_argument("out", type=Path, metavar="OUT", help="the binary to write")
     add_base_option(parser)
+    add_include_option(parser)
     parser.add_argument(
         "--listing", action="store_true", help="print each line beside its address and word"
     )
@@ -24,7 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _assemble(arguments: argparse.Namespace) -> int:
     require_distinct(arguments.source, arguments.out)
-    program = assemble_file(arguments.source, arguments.base, arguments.strict)
+    program = assemble_file(arguments.source, arguments.base, arguments.include, arguments.strict)
+    for path in program.included:
+        require_distinct(path, arguments.out)
     write_bytes(arguments.out, program.image)
     if arguments.listing:
         show("\n".join(program.listing()))

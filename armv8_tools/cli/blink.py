@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from armv8_tools.assembler import assemble
+from armv8_tools.cli.bare_metal import supervise_pi
 from armv8_tools.cli.command import FAULTED, SUCCESS, BadInput, integer, run_command, say, show
 from armv8_tools.cli.files import is_source, read_image, require_distinct, write_bytes
-from armv8_tools.cli.running import load, supervise, warn_about
-from armv8_tools.cli.sources import assemble_file
+from armv8_tools.cli.running import add_register_31_option, loading, warn
+from armv8_tools.cli.sources import add_include_option, assemble_file
+from armv8_tools.emulator import Emulator
+from armv8_tools.emulator.system import DEFAULT_RATE
 from armv8_tools.isa.bits import ones
 from armv8_tools.pi import waveform
 from armv8_tools.pi.blinker import (
@@ -20,7 +23,9 @@ from armv8_tools.pi.blinker import (
     Probe,
     blink_source,
 )
-from armv8_tools.pi.gpio import BOARDS, Gpio
+from armv8_tools.pi.boards import BOARDS
+from armv8_tools.pi.computer import RaspberryPi
+from armv8_tools.pi.uart import Unplugged
 from armv8_tools.pi.vcd import format_vcd
 
 DEFAULT_IMAGE = Path("kernel8.img")
@@ -68,18 +73,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     add(
         "--rate",
         type=_rate,
-        default=4e6,
+        default=DEFAULT_RATE,
         metavar="N",
-        help="instructions a second to assume for the times (default: 4e6)",
+        help="instructions a second to assume for the times and timers (default: 4e6)",
     )
     add("--vcd", type=Path, metavar="FILE", help="also write the waveform as a VCD file")
+    add_include_option(parser)
+    add_register_31_option(parser, default="sp")
     return run_command(parser, _blink, argv)
 
 
 def _rate(text: str) -> float:
     try:
-        if 1 <= (rate := float(text)) <= 1e10:
-            return rate
+        if 1 <= float(text) <= 1e10:
+            return float(text)
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"expected a number from 1 to 1e10, not {text!r}")
@@ -97,7 +104,9 @@ def _blink(arguments: argparse.Namespace) -> int:
     out = arguments.out or DEFAULT_IMAGE
     require_distinct(arguments.program, out, arguments.vcd)
     if arguments.program:
-        program = assemble_file(arguments.program, LOAD_ADDRESS)
+        program = assemble_file(arguments.program, LOAD_ADDRESS, arguments.include)
+        for path in program.included:
+            require_distinct(path, out, arguments.vcd)
     else:
         program = assemble(_built_in_source(arguments), base=LOAD_ADDRESS)
     return _watch(arguments, program.image, out)
@@ -121,8 +130,12 @@ def _built_in_source(arguments: argparse.Namespace) -> str:
 def _watch(arguments: argparse.Namespace, image: bytes, out: Path | None) -> int:
     """Save the image as `out`, run it, and report on the pins."""
     board = BOARDS[arguments.board]
-    gpio = Gpio(board)
-    emulator = load(arguments.program, image, LOAD_ADDRESS, gpio)
+    stack_pointer = arguments.register_31 != "zero"
+    with loading(arguments.program, image):
+        pi = RaspberryPi(image, LOAD_ADDRESS, board, Unplugged(), stack_pointer=stack_pointer)
+        emulator = Emulator(pi.machine)
+    gpio = pi.gpio
+    pi.machine.clock.rate = arguments.rate
     if out:
         write_bytes(out, image)
         show(f"Wrote {out}, {len(image)} bytes.")
@@ -130,7 +143,7 @@ def _watch(arguments: argparse.Namespace, image: bytes, out: Path | None) -> int
     watched = ones(board.pins) if arguments.pin is None else 1 << arguments.pin
     probe = Probe(emulator, gpio, watched, arguments.edges)
     limit = arguments.max_steps or (DEFAULT_MAX_STEPS if arguments.program else sys.maxsize)
-    code = supervise(emulator, lambda: emulator.run(limit))
+    code = supervise_pi(pi, emulator, lambda: emulator.run(limit))
     if probe.gave_up:
         say(f"gave up after {MAX_IDLE_ACCESSES:,} GPIO accesses without an edge")
         code = code or FAULTED
@@ -145,7 +158,7 @@ def _watch(arguments: argparse.Namespace, image: bytes, out: Path | None) -> int
     if not probe.edges:
         others = ", ".join(f"GPIO{pin}" for pin in sorted(gpio.edge_counts))
         print(f"GPIO{arguments.pin} never changed; {others} did." if others else "No pin changed.")
-    warn_about(gpio)
+    warn(pi.warnings())
     if arguments.vcd:
         write_bytes(arguments.vcd, format_vcd(probe.edges, steps, rate).encode())
         show(f"\nWrote {arguments.vcd}.")

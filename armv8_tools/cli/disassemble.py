@@ -18,8 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _disassemble(arguments: argparse.Namespace) -> int:
-    for line in disassemble(read_image(arguments.image), arguments.base):
-        print(line)
+    lines = disassemble(read_image(arguments.image), arguments.base)
+    sys.stdout.writelines(f"{line}\n" for line in lines)
     return SUCCESS
 
 

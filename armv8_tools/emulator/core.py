@@ -1,14 +1,19 @@
 """Runs a machine: in blocks where it can, and in single steps where it must."""
 
 import sys
+from collections.abc import Callable
 
 from armv8_tools.emulator.blocks import BlockCache, translate_step
 from armv8_tools.emulator.machine import Machine
-from armv8_tools.emulator.memory import AccessError, Store
-from armv8_tools.isa.table import HALT
+from armv8_tools.emulator.memory import Refused, Store
+from armv8_tools.emulator.parking import LONGEST_LOOP, LoopDetector, is_parked
+from armv8_tools.isa.encodings import HALT
 
 # A block hands control back after this many instructions, so that `stop` takes effect soon.
 _SLICE = 200_000
+# A bare-metal program runs one instruction in this many as a single step, under the LoopDetector.
+_WATCHED_SHARE = 512
+_SHORTEST_WATCH = 32
 
 
 class Fault(Exception):
@@ -25,20 +30,28 @@ class Fault(Exception):
 
 
 class Emulator:
-    """Carries out a machine's program."""
+    """Carries out a machine's program.
+
+    `on_idle` is called when a bare-metal program is in a loop that changes nothing, so that only
+    input could end it. Its argument is the step count at which that loop was first seen.
+    """
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.stopped = False
-        self._blocks = BlockCache(machine.memory)
+        self.on_idle: Callable[[int], None] = lambda loop_start: self.stop()
+        self._blocks = BlockCache(machine)
+        self._detector = LoopDetector(machine) if machine.model.bare_metal else None
 
     @property
     def halted(self) -> bool:
-        """Whether the PC is on the halt instruction."""
+        """Whether the PC is on the halt instruction, or a bare-metal program is parked there."""
+        machine = self.machine
         try:
-            return self.machine.memory.fetch(self.machine.pc) == HALT
-        except AccessError:
+            word = machine.memory.fetch(machine.pc)
+        except Refused:
             return False
+        return word == HALT or (machine.model.bare_metal and is_parked(machine, word))
 
     def stop(self) -> None:
         """Make `run` return between two instructions. Devices and signal handlers may call this."""
@@ -46,8 +59,24 @@ class Emulator:
 
     def run(self, max_steps: int = sys.maxsize) -> None:
         """Run until the program halts, `stop` is called or `machine.steps` reaches `max_steps`."""
+        if not self._detector:
+            self._run_blocks(max_steps)
+            return
+        machine = self.machine
+        watched = _SHORTEST_WATCH
+        while not (self.stopped or self.halted) and machine.steps < max_steps:
+            end = min(machine.steps + _WATCHED_SHARE * watched, max_steps)
+            self._run_blocks(end - watched)
+            while not (self.stopped or self.halted) and machine.steps < end:
+                self.step()
+            watched = min(2 * watched, LONGEST_LOOP)
+
+    def _run_blocks(self, max_steps: int) -> None:
         machine, blocks, near_code = self.machine, self._blocks, self._blocks.near_code
-        while not self.stopped and (budget := max_steps - machine.steps) > 0:
+        while not self.stopped:
+            budget = max_steps - machine.steps
+            if budget <= 0:
+                return
             machine.pc, steps = blocks[machine.pc](
                 machine, near_code, budget if budget < _SLICE else _SLICE
             )
@@ -58,19 +87,23 @@ class Emulator:
             else:
                 self.step()
 
-    def step(self) -> Store | None:
-        """Carry out one instruction, and return the store that it made, if any."""
+    def step(self) -> list[Store]:
+        """Carry out one instruction, and return the stores that it made."""
         machine, memory = self.machine, self.machine.memory
-        word = memory.last_store = None
+        word = None
+        stores = memory.stores = []
         try:
             word = memory.fetch(machine.pc)
-            block = translate_step(word, machine.pc)
+            block = translate_step(word, machine.pc, machine.model)
             if block is None:
                 raise Fault(machine.pc, word, "unknown instruction")
             machine.pc, _ = block(machine, self._blocks.near_code, 1)
-        except AccessError as error:
+        except Refused as error:
             raise Fault(machine.pc, word, str(error), error.address) from None
         machine.steps += 1
-        if memory.last_store:
-            self._blocks.notice(memory.last_store)
-        return memory.last_store
+        for address, size, _ in stores:
+            if address < memory.size:
+                self._blocks.notice_store(address, size)
+        if self._detector and self._detector.observe(stores):
+            self.on_idle(self._detector.loop_start)
+        return stores

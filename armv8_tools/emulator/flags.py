@@ -29,6 +29,11 @@ def of_result(result: int, _: int, width: int) -> int:
     return N * (result >> width - 1) | Z * (result == 0)
 
 
+def of_bits(flags: int, _: int, __: int) -> int:
+    """The rule for flags that are known already."""
+    return flags
+
+
 def _holds(cond: int, flags: int) -> bool:
     n, z, c, v = (bool(flags & flag) for flag in (N, Z, C, V))
     if cond >= 14:  # Both al and nv mean "always".

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 WORD_BYTES = 4
 MEMORY_BYTES = 2 << 20
 ZERO_REGISTER = 31
+PAGE_BYTES = 4096
 
 
 def ones(count: int) -> int:
@@ -22,3 +23,9 @@ def set_bits(value: int) -> Iterator[int]:
     while value:
         yield (value & -value).bit_length() - 1
         value &= value - 1
+
+
+def signed(value: int, width: int) -> int:
+    """Return the lowest `width` bits of a value, read as two's complement."""
+    sign = 1 << width - 1
+    return (value + sign & ones(width)) - sign

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from armv8_tools.isa.bits import ones
+from armv8_tools.isa.bits import PAGE_BYTES, WORD_BYTES, ones
 
 Fields = dict[str, int]
 
@@ -51,6 +51,10 @@ class Pattern:
         }
         return None if self._reserved and self._reserved(fields) else fields
 
+    def allows_top_byte(self, byte: int) -> bool:
+        """Return whether a word of this pattern can start with these eight bits."""
+        return byte & self._fixed_mask >> 24 == self._fixed_bits >> 24
+
     def mask(self, names: Iterable[str]) -> int:
         """Return the bits of the word that the named fields occupy."""
         return self.encode(dict.fromkeys(names, -1)) ^ self._fixed_bits
@@ -59,3 +63,15 @@ class Pattern:
 def width_of(fields: Fields) -> int:
     """Return the width in bits of an instruction's registers."""
     return 64 if fields["wide"] else 32
+
+
+def target_of(fields: Fields, address: int) -> int | None:
+    """Return the address that a PC-relative instruction refers to, before any wrap-around."""
+    if "distance" in fields:
+        return address + fields["distance"] * WORD_BYTES
+    if "page" in fields:
+        distance = fields["high"] << 2 | fields["low"]
+        if fields["page"]:
+            return (address // PAGE_BYTES + distance) * PAGE_BYTES
+        return address + distance
+    return None

@@ -1,1 +1,1 @@
-"""The Raspberry Pi: its GPIO registers, the blink program and the waveform that it makes."""
+"""The Raspberry Pi: its peripherals, the blink program and the waveform that it makes."""

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from armv8_tools.emulator import Emulator
 from armv8_tools.isa.bits import set_bits
-from armv8_tools.pi.gpio import Board, Gpio
+from armv8_tools.pi.boards import Board
+from armv8_tools.pi.gpio import Gpio
 
 LOAD_ADDRESS = 0x80000
 DEFAULT_PIN = 17
@@ -39,7 +40,7 @@ class Probe:
         self.satisfied = False
         self._emulator, self._gpio = emulator, gpio
         self._watched, self._wanted = watched, wanted
-        self._levels = self._idle_accesses = 0
+        self._levels = self._idle_accesses = self._clock_reads = 0
         gpio.on_access = self._sample
 
     @property
@@ -47,7 +48,10 @@ class Probe:
         return self._idle_accesses >= MAX_IDLE_ACCESSES
 
     def _sample(self) -> None:
-        self._idle_accesses += 1
+        # A program that watches a timer between accesses is waiting for its next edge.
+        clock_reads = self._emulator.machine.clock.reads
+        self._idle_accesses += clock_reads == self._clock_reads
+        self._clock_reads = clock_reads
         for pin in set_bits((self._gpio.levels ^ self._levels) & self._watched):
             times = self.edges.setdefault(pin, [])
             times.append(self._emulator.machine.steps)

@@ -2,18 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
-from armv8_tools.emulator.memory import AccessError
+from armv8_tools.emulator.memory import Refused
 from armv8_tools.isa.bits import WORD_BYTES, ones, set_bits
-
-
-class Board(NamedTuple):
-    gpio_address: int
-    pins: int
-
-
-BOARDS = {"pi3": Board(0x3F200000, pins=54), "pi4": Board(0xFE200000, pins=58)}
+from armv8_tools.pi.boards import Board
 
 # The offsets of each register's words from the start of the block.
 GPFSEL = range(0x00, 0x18, WORD_BYTES)
@@ -21,6 +13,8 @@ GPSET = range(0x1C, 0x24, WORD_BYTES)
 GPCLR = range(0x28, 0x30, WORD_BYTES)
 GPLEV = range(0x34, 0x3C, WORD_BYTES)
 BLOCK_BYTES = 0x100
+# The pull-up and pull-down controls of the Pi 3 and of the Pi 4.
+_PULLS = (0x94, 0x98, 0x9C, 0xE4, 0xE8, 0xEC, 0xF0)
 
 _PINS_PER_SELECT = 10
 _OUTPUT = 0b001
@@ -31,9 +25,10 @@ class Gpio:
 
     A pin is high when it is an output and was last set. As on the chip, setting or clearing an
     input is remembered until it becomes an output. Nothing drives the inputs, so they read low.
+    Every serial set-up turns off the pull resistors; with `expects_pulls` that gives no warning.
     """
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, *, expects_pulls: bool = False) -> None:
         self.addresses = range(board.gpio_address, board.gpio_address + BLOCK_BYTES)
         self.on_access: Callable[[], None] = lambda: None
         self.levels = 0
@@ -42,6 +37,7 @@ class Gpio:
         self._pins = board.pins
         self._selects = [0] * len(GPFSEL)
         self._outputs = self._latches = self._written = 0
+        self._expected = {*GPFSEL, *GPSET, *GPCLR, *GPLEV, *(_PULLS if expects_pulls else ())}
         self._unmodelled: set[int] = set()
 
     def load(self, address: int, size: int) -> int:
@@ -62,7 +58,8 @@ class Gpio:
         elif offset in GPCLR:
             self._latches &= ~self._write(GPCLR.index(offset), value)
         levels = self._latches & self._outputs
-        self.edge_counts.update(set_bits(levels ^ self.levels))
+        for pin in set_bits(levels ^ self.levels):
+            self.edge_counts[pin] += 1
         self.levels = levels
         self.on_access()
 
@@ -79,11 +76,11 @@ class Gpio:
 
     def _offset(self, address: int, size: int) -> int:
         if size != WORD_BYTES:
-            raise AccessError(address, f"{address:#x} is a 32-bit GPIO register; use a w register")
+            raise Refused(f"{address:#x} is a 32-bit GPIO register; use a w register", address)
         if address % WORD_BYTES:
-            raise AccessError(address, f"the GPIO access at {address:#x} is not aligned to 4 bytes")
+            raise Refused(f"the GPIO access at {address:#x} is not aligned to 4 bytes", address)
         offset = address - self.addresses.start
-        if not any(offset in register for register in (GPSET, GPCLR, GPLEV, GPFSEL)):
+        if offset not in self._expected:
             self._unmodelled.add(offset)
         return offset
 

@@ -4,7 +4,7 @@ import random
 from itertools import product
 
 import pytest
-from support.armv8 import HALT, unicorn_state
+from support.armv8 import ARCHITECTURE, HALT, unicorn_state
 from support.armv8_random import CONDITIONS, EDGE_VALUES, runnable_program
 
 from armv8_tools.assembler import assemble
@@ -22,12 +22,13 @@ def run_in_steps(emulator):
 
 def assert_same_state(source):
     image = assemble(source).image
-    registers, flags, memory = unicorn_state(image, len(image) - 4)
+    registers, sp, flags, memory = unicorn_state(image, len(image) - 4)
     steps = set()
     for run in run_in_blocks, run_in_steps:
-        machine = Machine(image)
+        machine = Machine(image, model=ARCHITECTURE)
         run(Emulator(machine))
         assert (machine.pc, machine.registers, machine.flags) == (len(image) - 4, registers, flags)
+        assert machine.sp == sp
         same_memory = machine.memory.ram == memory  # Too big for pytest to show the difference.
         assert same_memory
         steps.add(machine.steps)
@@ -54,6 +55,28 @@ def test_every_condition_on_every_pair_of_edge_values(mnemonic, prefix):
         *("str x3, [x9], #8", "str x4, [x9], #8", "sub x10, x10, #1", "cbnz x10, next", HALT),
     ]
     assert_same_state("\n".join(lines))
+
+
+@pytest.mark.parametrize("prefix", "wx")
+def test_operations_on_every_pair_of_edge_values(prefix):
+    operations = [f"{name} R3, R1, R2" for name in ("sdiv", "udiv", "lsl", "asr", "ror", "lsr")]
+    operations += [f"{name} R3, R1, R2\nmrs x4, nzcv" for name in ("adcs", "sbcs", "sbcs", "adcs")]
+    operations += [f"{name} R1, R2, #5, hi\nmrs x4, nzcv" for name in ("ccmp", "ccmn")]
+    operations += [f"{name} R3, R1" for name in ("cls", "clz", "rbit")]
+    operations += ["smulh x3, x1, x2", "umulh x3, x1, x2", "smull x3, w1, w2", "umull x3, w1, w2"]
+    pairs = [f".quad {left}, {right}" for left, right in product(EDGE_VALUES, repeat=2)]
+    lines = [
+        *("b start", "pairs:", *pairs),
+        *("start:", "adr x8, pairs", "mov x9, #0x100000", f"mov x10, #{len(pairs)}"),
+        "next: ldp x1, x2, [x8], #16",
+        *(f"{line.replace('R', prefix)}\nstp x3, x4, [x9], #16" for line in operations),
+        *("sub x10, x10, #1", "cbnz x10, next", HALT),
+    ]
+    assert_same_state("\n".join(lines))
+
+
+def test_uxtw_ignores_the_top_of_an_index():
+    assert_same_state(f"mov x1, #0xffffffff00000001\nldr w2, [x0, w1, uxtw #2]\n{HALT}")
 
 
 @pytest.mark.parametrize("access", ["ldr x1, [x1], #8", "ldr w1, [x1, #8]!", "str x1, [x1, #8]!"])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support.armv8 import HALT
+from support.armv8 import EXAMPLES, HALT
 
 from armv8_tools.assembler import assemble
 
@@ -71,6 +71,41 @@ def test_program_that_halts(tool):
     code, out, _ = tool("blink own.s")
     assert code == 0
     assert "No period: that takes 3 edges, and GPIO4 had 2." in out
+
+
+def test_timer_blinker_from_source_and_as_an_image(tool):
+    """It has the real half second, so at the lower rate it takes fewer instructions."""
+    Path("own.s").write_text((EXAMPLES / "timer_blink.s").read_text())
+    code, out, err = tool("blink own.s --edges 3")
+    assert (code, err) == (0, "")
+    assert "\nGPIO17  _|" in out
+    assert "Period      1.000 s (1.000 Hz), 4,000,0" in out
+    assert "Duty cycle  50.0%" in out
+    assert "(1.000 Hz), 200,0" in tool("blink kernel8.img --rate 2e5").out
+
+
+def test_blinker_that_writes_the_pin_on_every_turn_of_a_timer_loop(tool, monkeypatch):
+    monkeypatch.setattr("armv8_tools.pi.blinker.MAX_IDLE_ACCESSES", 50)
+    Path("own.s").write_text("""
+            mov x0, #0x3f200000
+            mov w1, #1
+            str w1, [x0]
+    1:      mrs x2, cntpct_el0
+            tbz x2, #13, 2f
+            str w1, [x0, #0x1c]
+            b 1b
+    2:      str w1, [x0, #0x28]
+            b 1b
+    """)
+    code, out, _ = tool("blink own.s")
+    assert code == 0
+    assert "Period      85" in out  # 2**14 ticks at 19.2 MHz are 853 us.
+
+
+def test_program_that_parks(tool):
+    Path("own.s").write_text(OWN_PROGRAM.replace("b loop", "1: wfe; b 1b"))
+    code, out, _ = tool("blink own.s")
+    assert (code, out.splitlines()[1][:19]) == (0, "Ran 9 instructions ")
 
 
 def test_vcd_as_pyvcd_reads_it(tool):

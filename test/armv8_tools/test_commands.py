@@ -33,6 +33,41 @@ def test_assemble(tool, encoding, newline):
     assert Path("a.bin").read_bytes() == ANSWER
 
 
+def test_include_looks_in_named_folders_and_beside_the_source(tool):
+    for name, text in [
+        ("src/a.s", '.include "near.inc"\n.include "far.inc"'),
+        ("src/near.inc", "\ufeff.byte 1\r\n"),
+        ("other/far.inc", ".byte 2"),
+        ("self.s", '.include "self.s"'),
+    ]:
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+    assert tool("assemble src/a.s a.bin -I other") == (0, "", "")
+    assert Path("a.bin").read_bytes() == b"\1\2"
+    Path("src/near.inc").write_text("\nb nowhere")
+    assert tool("assemble src/a.s a.bin -I other").err.startswith("src/near.inc:2:3: error: ")
+    assert "100 deep" in tool("assemble self.s a.bin").err
+
+
+def test_string_keeps_bytes_that_are_not_utf_8(tool):
+    Path("a.s").write_bytes(b'.ascii "caf\xe9"')
+    assert tool("assemble a.s a.bin --listing").code == 0
+    assert Path("a.bin").read_bytes() == b"caf\xe9"
+
+
+def test_register_31_is_a_choice(tool):
+    save_image(f"mov sp, #0x1000\nadd x0, sp, #1\n{HALT}")
+    assert "X00    = 0000000000000001" in tool("emulate a.bin").out
+    assert "SP" not in tool("emulate a.bin").out
+    out = tool("emulate a.bin --register-31 sp --trace").out
+    assert "X00    = 0000000000001001" in out
+    assert "sp=0x1000\n" in out
+    assert "SP     = 0000000000001000" in out
+    for option, value in ("", 0x1001), ("--register-31 zero", 1):
+        assert tool(f"emulate a.bin a.out --uart {option}") == (0, "", "")
+        assert f"X00    = {value:016x}" in Path("a.out").read_text()
+
+
 def test_listing_and_base(tool):
     Path("a.s").write_text("here: .int here")
     assert "00080000  00080000  here:" in tool("assemble a.s a.bin --listing --base 0x80000").out
@@ -72,6 +107,10 @@ def test_dump(tool):
         ("nop", "a program must end with 'and x0, x0, x0'"),
         ("mov x1, #0x200000\nldr w0, [x1]", "word 0xb9400020 (ldr w0, [x1]): the 4-byte load"),
         ("mov x1, #0xfe200000\nstr w0, [x1]", "with --gpio --board pi4"),
+        ("ldr x1, =0x3f215040\nstr w0, [x1]", "a peripheral with --uart --board pi3"),
+        ("stp x29, x30, [sp, #-16]!", "the stack pointer with --register-31 sp"),
+        (".int 0x1e622820", "floating point and SIMD are not supported"),
+        (".int 0xd4000001", "exceptions (svc"),
         ("b 0x200000", "fault at PC 0x00200000: the PC is outside"),
         ("b .", "stopped by --max-steps at PC 0x00000000 after 50 instructions"),
     ],
@@ -119,6 +158,8 @@ def test_disassemble(tool):
         ("assemble a.s out --base 2", "multiple of 4"),
         ("emulate huge", "limit of 2 MiB"),
         ("emulate empty", "no instructions"),
+        ("emulate elf", "objcopy"),
+        ("assemble includes.s a.s", "named twice"),
         ("emulate a.s", "assemble it"),
         ("emulate a.bin a.bin", "named twice"),
         ("emulate a.bin --base 0x1ffffc", "do not fit"),
@@ -136,6 +177,7 @@ def test_disassemble(tool):
 )
 def test_bad_input_is_refused_and_changes_nothing(tool, command, message):
     files = {"a.s": b"nop", "a.bin": ANSWER, "utf16.s": "nop".encode("utf-16"), "empty": b""}
+    files |= {"elf": b"\x7fELF", "includes.s": b'.include "a.s"'}
     for name, data in files.items():
         Path(name).write_bytes(data)
     with Path("huge").open("wb") as huge:

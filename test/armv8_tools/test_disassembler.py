@@ -35,6 +35,9 @@ def test_instructions_and_their_neighbours():
         *("subs w2, w2, #1", "cmp x1, #0x123, lsl #12", "cmn w1, w2", "neg x0, x1, asr #3"),
         *("mov x0, x1", "mvn w0, w1", "tst x0, #0xff", "mul x0, x1, x2", "movz x0, #0, lsl #16"),
         *("ldr x0, [x1]", "str wzr, [x1, #-4]!", "ldur x0, [x1, #8]", "ret", "ret x1", "b.cs 0x40"),
+        *("stp x29, x30, [sp, #-16]!", "mov x29, sp", "sub sp, sp, x1", "ldrb w0, [x1, w2, uxtw]"),
+        *("lsl x0, x1, #3", "lsr w0, w1, #3", "sxtw x0, w1", "ubfx x0, x1, #4, #8", "cset w0, eq"),
+        *("tbz w0, #5, .-0x8", "adr x0, .+0x3", "adrp x0, 0x2000", "mrs x0, mpidr_el1", "dsb sy"),
         *(".int 0x00000000", ".int 0x17ffffff"),
     ],
 )

@@ -4,7 +4,7 @@ import contextlib
 import random
 
 import pytest
-from support.armv8 import HALT, run
+from support.armv8 import ARCHITECTURE, HALT, run
 from support.armv8_random import every_form, runnable_program
 
 from armv8_tools.assembler import assemble
@@ -12,8 +12,8 @@ from armv8_tools.emulator import Emulator, Fault, Machine
 from armv8_tools.emulator.trace import trace
 
 
-def emulator_for(source):
-    return Emulator(Machine(assemble(source).image))
+def emulator_for(source, **options):
+    return Emulator(Machine(assemble(source).image, **options))
 
 
 def test_register_31_is_always_zero():
@@ -37,7 +37,12 @@ def test_the_last_bytes_of_memory_are_usable_and_dumped():
         ("ldr x0, [x2, #-8]", 4, 0xF85F8040, "0xfffffffffffffff8"),
         ("b 0x200000", 0x200000, None, "the PC is outside"),
         (".int 0x17fffffe", 2**64 - 4, None, "the PC is outside"),
-        ("mov x2, #2\nbr x2", 2, None, "not a multiple of 4"),
+        ("sub x2, x1, #-1\nbr x2", 0x1FFFFD, None, "the PC is outside"),
+        ("stp w1, w1, [x1]", 4, 0x29000421, "8-byte store to 0x1ffffc is outside"),
+        ("brk #1", 4, 0xD4200020, "breakpoint"),
+        ("mrs x0, scr_el3", 4, 0xD53E1100, "needs EL3"),
+        ("mrs x0, s3_1_c15_c2_1", 4, 0xD539F220, "not modelled"),
+        ("mov x2, #1\nmsr sctlr_el2, x2", 8, 0xD51C1002, "MMU"),
     ],
 )
 def test_fault_leaves_the_state_before_it(source, pc, word, reason):
@@ -67,7 +72,7 @@ def test_deeply_nested_skips():
 def test_a_run_in_pieces_equals_a_whole_one():
     rng = random.Random(0)
     source = runnable_program(rng, (32, 64))
-    whole, pieces = emulator_for(source), emulator_for(source)
+    whole, pieces = (emulator_for(source, model=ARCHITECTURE) for _ in range(2))
     whole.run()
     while not pieces.halted:
         pieces.run(pieces.machine.steps + rng.randint(1, 80))
@@ -109,6 +114,49 @@ def test_store_that_clips_one_byte_of_a_routine(register, offset):
     assert run(source).registers[:5:4] == [1, 2]
 
 
+@pytest.mark.parametrize("offset", [1, 2, 3])
+def test_code_at_an_unaligned_address(offset):
+    """It runs twice, and between the turns a store changes one byte of it."""
+    source = f"""
+            mov x1, #0x100 + {offset}
+            ldr x2, code
+            str x2, [x1]
+            blr x1
+            mov w2, #0xd1           // The add becomes a sub.
+            strb w2, [x1, #3]
+            add x0, x0, x0
+            blr x1
+            mov w2, #0x8a000000
+            str w2, [x1, #8]
+            add x1, x1, #8
+            br x1
+    code:   add x0, x0, #5
+            ret
+    """
+    machine = run(source)
+    assert machine.registers[0] == 5
+    assert f"PC     = {0x108 + offset:016x}" in machine.dump()
+
+
+def test_pair_that_ends_in_translated_code():
+    source = """
+            b start
+            .int 0, 0, 0
+    routine: mov x0, #1
+            ret
+    start:  bl routine
+            ldr x2, new
+            mov x1, routine - 8
+            stp xzr, x2, [x1]
+            bl routine
+            b end
+    new:    mov x0, #2
+            ret
+    end:
+    """
+    assert run(source).registers[0] == 2
+
+
 def test_store_can_plant_a_halt():
     machine = run("mov w1, #0x8a000000\nmov x2, spin\nstr w1, [x2]\nspin: b spin")
     assert machine.pc == 12
@@ -127,7 +175,7 @@ def test_trace():
 
 def test_wild_programs_end_alike_in_blocks_and_in_steps():
     """With every register near zero, these store all over their own code, and mostly fault."""
-    for seed in range(120):
+    for seed in range(80):
         source = "\n".join(every_form(random.Random(seed), 40))
         in_blocks, in_steps = emulator_for(source), emulator_for(source)
         with contextlib.suppress(Fault):

@@ -5,7 +5,8 @@ from armv8_tools.assembler import assemble
 from armv8_tools.emulator import Emulator, Fault, Machine
 from armv8_tools.pi import waveform
 from armv8_tools.pi.blinker import Probe, blink_source
-from armv8_tools.pi.gpio import BOARDS, Gpio
+from armv8_tools.pi.boards import BOARDS
+from armv8_tools.pi.gpio import Gpio
 
 BASE = 0x3F200000
 
