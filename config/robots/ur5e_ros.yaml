@@ -12,6 +12,9 @@ devices:
       type: ros
       state_topic: /joint_states
       wrench_topic: /force_torque_sensor_broadcaster/wrench
+      # The driver gives the wrench at the TCP that is active on the pendant. Write its pose in tool0:
+      # {tool0_controller: {position: [X, Y, Z], quaternion: [X, Y, Z, W]}}
+      wrench_frames: {}
       command_topic: /forward_position_controller/commands
       joints:  # in the order of the controller's own `joints` parameter
         - shoulder_pan_joint

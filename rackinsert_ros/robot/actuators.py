@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import mujoco
@@ -19,7 +19,8 @@ from rackinsert_ros.vectors import clip, float_view
 
 Mode = Literal["position", "velocity"]
 _UNLIMITED = (-math.inf, math.inf)
-_SCALAR_JOINTS = (int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE))
+_HINGE, _SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
+_FOLLOWING_ERRORS = {_HINGE: 0.02, _SLIDE: 0.005}  # rad and m
 
 
 class Actuators:
@@ -129,10 +130,27 @@ class Actuators:
 
     def teleport(self, targets: Array) -> None:
         """Put each joint that a position servo drives directly at its target."""
-        model = self._model
-        for i, ratio, target in zip(self._ids, self._control_per_length(), targets, strict=True):
-            joint = model.actuator_trnid[i, 0]
-            on_joint = model.actuator_trntype[i] == int(mujoco.mjtTrn.mjTRN_JOINT)
-            if ratio and on_joint and model.jnt_type[joint] in _SCALAR_JOINTS:
-                gear = model.actuator_gear[model.actuator_outadr[i], 0]
-                self._data.qpos[model.jnt_qposadr[joint]] = target / (ratio * gear)
+        for index, joint, control_per_unit in self._direct_drives():
+            if control_per_unit:
+                self._data.qpos[self._model.jnt_qposadr[joint]] = targets[index] / control_per_unit
+
+    def default_following_errors(self) -> list[float]:
+        """Infinite for what drives no single joint, such as the tendon of a gripper."""
+        limits = [math.inf] * len(self.names)
+        for index, joint, control_per_unit in self._direct_drives():
+            limit = _FOLLOWING_ERRORS[self._model.jnt_type[joint]]
+            limits[index] = limit * (abs(control_per_unit) or 1)
+        return limits
+
+    def _direct_drives(self) -> Iterator[tuple[int, int, float]]:
+        """Each actuator on a hinge or a slide: its index, the joint, and its control per rad or m.
+
+        The last is 0 if it is no position servo.
+        """
+        model, ratios = self._model, self._control_per_length()
+        for index, actuator in enumerate(self._ids):
+            joint = model.actuator_trnid[actuator, 0]
+            on_joint = model.actuator_trntype[actuator] == int(mujoco.mjtTrn.mjTRN_JOINT)
+            if on_joint and model.jnt_type[joint] in (_HINGE, _SLIDE):
+                gear = model.actuator_gear[model.actuator_outadr[actuator], 0]
+                yield index, joint, float(ratios[index] * gear)

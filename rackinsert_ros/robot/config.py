@@ -100,6 +100,8 @@ class ActuatorConfig(Config):
     offset: float = 0.0
     mode: str = "Position"
     """RoboHive's operating mode of a Dynamixel. Any other is refused on connecting."""
+    following_error: PositiveFloat | None = None
+    """Hardware stops when it is this far from its recent targets. If absent, a default applies."""
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -127,6 +129,8 @@ class DeviceConfig(Config):
     """`type` and that device's own keys, which are checked on connecting."""
     timeout: Annotated[float, Field(gt=0, le=600)] = 0.25
     """Readings older than this many seconds are stale."""
+    following_lag: Annotated[float, Field(gt=0, le=10)] = 0.15
+    """Seconds by which an actuator may trail its target before that counts as following error."""
     sensor: tuple[SensorConfig, ...] = ()
     actuator: tuple[ActuatorConfig, ...] = ()
     cam: tuple[CameraConfig, ...] = ()
@@ -186,6 +190,8 @@ class RobotConfig(Config):
     history: Annotated[int, Field(ge=1, le=100_000)] = 5
     reset_speed: Annotated[float, Field(gt=0, le=1)] = 0.1
     """On hardware a reset moves at this fraction of `vel_range`."""
+    reset_force_limit: PositiveFloat = 20.0
+    """N. The move to a trial's start stops when the force on the tool has grown by this."""
     weight_removed: bool = False
     """Whether the real wrist sensor leaves out the tool's weight, which a trial then adds back."""
     socket_pose: PoseConfig | None = None

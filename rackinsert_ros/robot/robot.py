@@ -15,7 +15,7 @@ from rackinsert_ros.errors import InputError, RackInsertError, one_line
 from rackinsert_ros.pose import Array
 from rackinsert_ros.robot.actuators import Actuators, Mode
 from rackinsert_ros.robot.config import RobotConfig
-from rackinsert_ros.robot.hardware.reset import ask_on_terminal, move_slowly
+from rackinsert_ros.robot.hardware.reset import ask_on_terminal, check_arrival, confirmed_path
 from rackinsert_ros.robot.hardware.rig import Rig
 from rackinsert_ros.robot.images import Image, Images
 from rackinsert_ros.robot.loading import load_robot_config
@@ -86,7 +86,7 @@ class Robot:
         self.sensor_slices: Mapping[str, slice] = self._sensors.slices
         """Where each sensor is in `Reading.values`."""
         self.seed(seed)
-        self._rig = Rig(config, self._sensors, self.dt) if hardware else None
+        self._rig = Rig(config, self._sensors, self._actuators, self.dt) if hardware else None
         self.measured = tuple(self._rig.measured) if self._rig else ()
         """The sensors that a device reads. The others have the model's values."""
         self._placed = False  # whether the previous command is known to match the hardware
@@ -116,6 +116,14 @@ class Robot:
         reading = Reading(self.data.time, values, self.sensor_slices)
         self.history.append(reading)
         return reading
+
+    def set_bias(self, sensor: str, bias: ArrayLike) -> None:
+        """Take `bias` off a device's calibrated readings, in place of any earlier one.
+
+        It has a value for each of the sensor's, in the model's units. `force_limit` applies to what
+        is left. A simulated sensor is not changed.
+        """
+        self._sensors.set_bias(sensor, bias)
 
     def get_images(self, device: str) -> dict[str, Image]:
         """A device's `rgb` (uint8, height x width x 3) and `depth` (float32, metres), if listed."""
@@ -159,11 +167,17 @@ class Robot:
             self._rig.wait()
         return self.get_sensors()
 
-    def reset(self, qpos: ArrayLike | None = None, via: Iterable[ArrayLike] = ()) -> Reading:
+    def reset(
+        self,
+        qpos: ArrayLike | None = None,
+        via: Iterable[ArrayLike] = (),
+        watch: Callable[[Reading], None] | None = None,
+    ) -> Reading:
         """Go to the model state `qpos` (default: `qpos0`), clamped to `pos_range`, at time 0.
 
         A simulation jumps there. Hardware moves slowly through the states `via`, once `confirm`
-        has agreed.
+        has agreed. `watch` then gets a reading before each command of that move, of which the last
+        half second is at rest. It may raise `SafetyError` to stop the robot.
         """
         goal = self.model.qpos0 if qpos is None else qpos
         states = [np.array(state, dtype=float) for state in (*via, goal)]
@@ -172,12 +186,25 @@ class Robot:
         waypoints = [self._jump(state) for state in states]
         if self._rig:
             self._placed = False
-            move_slowly(self._rig, self._actuators, waypoints, self.config, self.dt, self._confirm)
+            path = confirmed_path(
+                self._rig, self._actuators, waypoints, self.config, self.dt, self._confirm
+            )
+            self._follow(self._rig, path, watch)
             self._placed = True
             self._rig.restart_clock()
         self._restart(waypoints[-1])
         mujoco.mj_forward(self.model, self.data)
         return self.get_sensors()
+
+    def _follow(self, rig: Rig, path: list[Array], watch: Callable[[Reading], None] | None) -> None:
+        for targets in path:
+            if watch:
+                rig.wait()
+                with rig.guard():
+                    watch(self.get_sensors())
+            rig.send(targets)
+        if path:
+            check_arrival(rig, self._actuators, path[-1], self.config)
 
     def _jump(self, qpos: Array) -> Array:
         """Put the model at rest at `qpos`, clamped. Returns the targets that hold it there."""

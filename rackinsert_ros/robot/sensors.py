@@ -8,6 +8,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rackinsert_ros.errors import InputError, suggest
 from rackinsert_ros.pose import Array
@@ -64,6 +65,7 @@ class Sensors:
         self._bounded = bool(np.isfinite(ranges).any())
         self._scale = np.array(self._spread("scale"))
         self._offset = np.array(self._spread("offset"))
+        self._bias = np.zeros_like(self._offset)
         self._noise_sizes = noise_scale * np.array(self._spread("noise"))
         self._distributions = self._spread("distribution")
         delays = np.array(self._spread("delay"))
@@ -142,7 +144,17 @@ class Sensors:
 
     def calibrate(self, name: str, raw: Array) -> Array:
         where = self.slices[name]
-        return raw * self._scale[where] + self._offset[where]
+        return raw * self._scale[where] + self._offset[where] - self._bias[where]
+
+    def set_bias(self, name: str, bias: ArrayLike) -> None:
+        if name not in self.slices:
+            raise InputError(f"no sensor {name!r}; {suggest(name, self.slices)}")
+        where = self.slices[name]
+        values = np.ravel(bias).astype(float)
+        size = where.stop - where.start
+        if values.size != size or not np.isfinite(values).all():
+            raise InputError(f"the bias of {name!r} must be {size} finite values")
+        self._bias[where] = values
 
     def project(self, values: Array, names: Sequence[str]) -> None:
         """Write these sensors' values into the model, and bring the rest of it up to date."""

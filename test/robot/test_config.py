@@ -9,7 +9,7 @@ from support.processes import rackinsert, run
 
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.robot import load_robot_config
+from rackinsert_ros.robot import RobotConfig, load_robot_config
 from rackinsert_ros.robot.hardware.registry import build_device
 
 YAML = """\
@@ -190,3 +190,25 @@ def test_show_prints_any_name_on_an_ascii_terminal(tmp_path):
     (file := tmp_path / "r.yaml").write_text(YAML, encoding="utf-8")
     shown = rackinsert("robot", "show", file, env={"PYTHONIOENCODING": "ascii"})
     assert "coud\\xe9" in shown.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("arm:\n  sensor:\n  - name: wrench\n    force_limit:\n", "arm.sensor.0.force_limit"),
+        ("arm: {actuator: [{name: a, vel_range: }]}", "arm.actuator.0.vel_range"),
+        ("arm: {actuator: [{name: a, range: ~}]}", "arm.actuator.0.pos_range"),
+        ("extends: ur5e\ndevices:\n  arm:\n    sensor:\n", "'sensor' has no value"),
+        ("extends: ur5e\ndevices:\n  arm:\n    actuator:\n", "'actuator' has no value"),
+        ("{'arm': {'sensor': [{'name': 'f', 'force_limit': None}]}}", "arm.sensor.0.force_limit"),
+    ],
+)
+def test_an_empty_value_never_removes_a_limit_in_silence(tmp_path, caplog, text, key):
+    file = tmp_path / ("robot.config" if text.startswith("{") else "robot.yaml")
+    file.write_text(text)
+    config = load_robot_config(file)
+    assert key in caplog.messages[-1]
+    caplog.clear()
+    RobotConfig.model_validate(config.model_dump())  # as a run stores it, with every key
+    load_robot_config("ur5e")
+    assert not caplog.messages

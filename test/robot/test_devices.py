@@ -23,6 +23,7 @@ from support.robots import one_device, sliders, small_model
 
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import Robot, SafetyError
+from rackinsert_ros.world.board.ur5e import flange_pose
 
 
 def connect(interface, read, driven=(), model=None, **more):
@@ -31,6 +32,7 @@ def connect(interface, read, driven=(), model=None, **more):
     config = one_device(
         interface=interface,
         timeout=TIMEOUT,
+        following_lag=more.pop("following_lag", TIMEOUT),
         sensor=[{"name": f"j{i}", "hdr_id": each} for i, each in enumerate(read)]
         + more.pop("sensor", []),
         actuator=[{"name": f"m{i}", "hdr_id": each, **limits} for i, each in enumerate(driven)],
@@ -84,8 +86,12 @@ def test_ur_raises_in_time(fate, cause):
 def test_ur_read_only_takes_no_commands():
     interface = {"type": "ur", "ip_address": own_loopback_address(), "read_only": True}
     with peer("ur_controller", interface["ip_address"]):
-        with connect(interface, [2]) as robot:
-            assert robot.get_sensors()["j0"] == 0.3
+        with connect(interface, range(6), sensor=[WRENCH]) as robot:
+            reading = robot.get_sensors()
+        assert reading["j2"] == 0.3
+        # The wrench is (10, 0, 3, 0, 1, 0) in the controller's base, half a turn from base_link.
+        in_base_link = reading["wrench"].reshape(2, 3) @ flange_pose(reading.values[:6]).rotation.T
+        assert in_base_link.ravel() == pytest.approx([-10, 0, 3, 0, -1, 0])
         with pytest.raises(InputError, match="takes no commands"):
             connect(interface, [2], [2])
 
@@ -131,12 +137,25 @@ def test_dynamixel_is_signed_and_raises_in_time():
             connect(interface, [13])
         speed = {"name": "j0/velocity", "hdr_id": "11/velocity"}
         with connect(interface, [11, 10], [11, 10], sensor=[speed]) as robot:
-            assert (bus.next("11"), bus.next("10")) == (-5, 1024)  # the torque came on in place
+            assert (bus.next("11"), bus.next("10")) == ([-5, -5], [1024, 1024])  # no move
             rpm = -100 * 0.229
             expected = [-5 * count, math.pi / 2, rpm * math.pi / 30]
             assert robot.get_sensors().values == pytest.approx(expected)
             step_until(robot, [-0.2, 1.5], reaches([-0.2, 1.5], count / 2))
             assert_raises_in_time(robot, [-0.2, 1.5], bus.process.kill)
+
+
+@needs("dynamixel_sdk")
+def test_dynamixels_that_were_turned_by_hand_do_not_move_when_the_torque_comes_on():
+    with peer("dynamixel_bus") as bus:
+        interface = {"type": "dynamixel", "port": bus.ready}
+        with pytest.raises(InputError, match="Dynamixel 15 did not take its position, 4296"):
+            connect(interface, [14, 15], [14, 15])
+        with connect(interface, [14, 16, 17], [14, 16, 17]) as robot:
+            counts = robot.get_sensors().values * 4096 / (2 * math.pi)
+        assert counts == pytest.approx([300, 3 * 4096 + 7, 3000])
+        assert [bus.next(servo) for servo in ("14", "16", "17")] == [[n, n] for n in counts.round()]
+        assert not bus.rest("15")
 
 
 def check_optitrack(streamer, **interface):
@@ -185,25 +204,32 @@ def test_realsense_gives_calibrated_images_until_its_recording_ends(tmp_path):
         assert "stale" in assert_raises_in_time(robot, [], lambda: None, after=2)
 
 
+ROS_ARM = {
+    "type": "ros",
+    "domain_id": 7,
+    "joints": ["shoulder", "elbow", "wrist"],
+    "state_topic": "/cell/joint_states",
+    "command_topic": "/cell/commands",
+}
+
+
+def ros_peer(kind="Float64MultiArray"):
+    return peer("ros_joints", "/cell", kind, env={"ROS_DOMAIN_ID": "7"})
+
+
 @contextlib.contextmanager
 def ros_arm(kind):
-    interface = {
-        "type": "ros",
-        "domain_id": 7,
-        "joints": ["shoulder", "elbow", "wrist"],
-        "state_topic": "/cell/joint_states",
-        "command_topic": "/cell/commands",
-        "command_type": kind,
-    }
+    interface = ROS_ARM | {"command_type": kind}
     finger = {"name": "j0/velocity", "hdr_id": "finger/velocity"}  # from another driver
     channels = ["wrist", "shoulder"]
     with (
-        peer("ros_joints", "/cell", kind, env={"ROS_DOMAIN_ID": "7"}) as arm,
+        ros_peer(kind) as arm,
         connect(interface, channels, channels, sensor=[finger]) as robot,
     ):
         assert robot.get_sensors().values.tolist() == [0.3, 0.1, 0.5]
         step_until(robot, [0.35, 0.05], reaches([0.35, 0.05]))
-        assert arm.next("command") == {"shoulder": 0.05, "elbow": 0.2, "wrist": 0.35}
+        while arm.next("command") != {"shoulder": 0.05, "elbow": 0.2, "wrist": 0.35}:
+            assert kind == "Float64MultiArray"  # which also has the points on the way
         yield arm, robot
 
 
@@ -218,3 +244,33 @@ def test_ros_maps_joints_by_name_and_raises_in_time():
         shoulder = [command["shoulder"] for command in arm.rest("command")]
         assert shoulder == sorted(shoulder, reverse=True)
         assert shoulder[-1] < 0
+
+
+@needs("rclpy")
+@in_private_network
+def test_ros_ramps_its_targets_and_leaves_none_ahead_of_a_stalled_arm():
+    with ros_peer() as arm:
+        with connect(ROS_ARM, ["shoulder"], ["shoulder"]) as robot:
+            with pytest.raises(SafetyError, match="'m0' did not follow"):
+                step_until(robot, [1.5], lambda _: False)
+            stalled_at = robot.history[-1]["j0"][0]
+        targets = [arm.next("command")["shoulder"]]
+        while targets[-1] >= max(targets):
+            targets.append(arm.next("command")["shoulder"])
+    assert targets[-2:] == [1.5, stalled_at]
+    between_ticks = [each for each in targets if abs(each - round(each, 1)) > 1e-6]
+    assert between_ticks  # a tick is 0.1 rad
+
+
+@needs("rclpy")
+@in_private_network
+def test_ros_moves_a_wrench_from_the_active_tcp_to_the_flange_or_refuses():
+    interface = ROS_ARM | {"wrench_topic": "/cell/wrench"}
+    tcp = {"position": [0, 0, 0.2], "quaternion": [0, 0, math.sqrt(0.5), math.sqrt(0.5)]}
+    with ros_peer():
+        with pytest.raises(InputError, match="in the frame 'tool0_controller', not tool0"):
+            connect(interface, [], sensor=[WRENCH])
+        interface["wrench_frames"] = {"tool0_controller": tcp}
+        with connect(interface, [], sensor=[WRENCH]) as robot:
+            # It is (10, 0, 0, 0, 0, 1) at the TCP.
+            assert robot.get_sensors()["wrench"] == pytest.approx([0, 10, 0, -2, 0, 1])

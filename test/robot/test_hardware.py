@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.bench_device import TYPE, Bench
-from support.devices import TIMEOUT, assert_raises_in_time
+from support.devices import TIMEOUT, assert_raises_in_time, step_until
 from support.processes import wait_for
 from support.robots import REACH, TURN, one_device, small_model
 
@@ -141,6 +141,66 @@ def test_an_arm_that_does_not_follow_the_reset_is_stopped():
         with pytest.raises(SafetyError, match="'turn_motor' did not follow"):
             robot.reset(state(1, 0.1))
         assert Bench.opened[0].events[-1] == "stop"
+
+
+@pytest.mark.parametrize(
+    ("goal", "name", "most"),
+    [([2, 0.1], "turn_motor", 0.02), ([0.5, 0.5], "reach_motor", 0.005)],
+    ids=["hinge", "slide"],
+)
+def test_an_arm_that_stalls_while_it_still_reports_is_stopped(goal, name, most):
+    velocity = 0.1 * np.sign(np.subtract(goal, HERE))
+    with connect(mode="velocity") as robot:
+        (device,) = Bench.opened
+        device.follows = False
+        with pytest.raises(SafetyError, match=f"'{name}' did not follow its targets"):
+            step_until(robot, velocity, lambda reading: reading.time > 1)
+        assert device.events[-1] == "stop"
+    ahead = np.abs(in_model_units(device.commands)[-1] - HERE).max()
+    assert most < ahead < most + 0.1 * (0.15 + 2 * robot.dt)
+
+
+def test_an_arm_that_trails_its_targets_at_full_speed_is_not_stopped():
+    def trail():
+        late = device.commands[:-6]  # by 0.12 s
+        device.values |= dict(enumerate(late[-1] if late else ()))
+
+    with connect() as robot:
+        (device,) = Bench.opened
+        device.follows, device.on_read = False, trail
+        for goal in ([2, 0.5], [-1, 0]):
+            step_until(robot, goal, lambda seen, goal=goal: np.allclose(seen.values[:2], goal))
+
+
+def test_an_arm_that_is_pushed_off_its_target_is_stopped_unless_the_config_allows_it():
+    loose = ARM | {"actuator": [ARM["actuator"][0] | {"following_error": 0.3}]}
+    with connect({"arm": loose}) as robot:
+        (device,) = Bench.opened
+        robot.step([0.5])
+        device.values[1] = -0.35
+        assert robot.get_sensors()["turn_angle"] == 0.7
+        device.values[1] = -0.45
+        wait_for(lambda: "stop" in device.events)
+
+
+def test_an_arm_that_has_had_no_command_may_be_guided_by_hand():
+    with connect() as robot:
+        Bench.opened[0].values[1] = -0.5
+        assert robot.get_sensors()["turn_angle"] == 1
+        assert robot.step([1, 0.1])["turn_angle"] == 1
+
+
+def test_a_bias_comes_off_the_readings_and_off_what_the_force_limit_sees():
+    with connect() as robot:
+        (device,) = Bench.opened
+        device.values["wrench"] = [0, 0, 4, 0, 0, 0]
+        robot.set_bias("wrench", [0, 0, 8, 0, 0, 0])
+        assert not robot.get_sensors()["wrench"].any()
+        with pytest.raises(InputError, match="6 finite values"):
+            robot.set_bias("wrench", [np.nan] * 6)
+        device.values["wrench"] = [0, 0, -2, 0, 0, 0]
+        with pytest.raises(SafetyError, match=r"12\.0 N"):
+            robot.get_sensors()
 
 
 def test_an_arm_outside_its_range_must_be_reset_before_it_is_commanded():

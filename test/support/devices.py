@@ -26,8 +26,11 @@ _INSIDE = "RACKINSERT_PRIVATE_NETWORK"
 
 
 def needs(*modules):
-    missing = [module for module in modules if not find_spec(module)]
-    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+    """Skip a test whose device library is missing. Nothing is imported while collecting."""
+    missing = ", ".join(module for module in modules if not find_spec(module))
+    python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+    reason = f"needs {missing}, which is not installed; there may be no wheel for {python} here"
+    return pytest.mark.skipif(bool(missing), reason=reason)
 
 
 class Peer:

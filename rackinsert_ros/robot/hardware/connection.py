@@ -134,6 +134,16 @@ class Connection:
     def read(self, timeout: float) -> Sample:
         return self.call(timeout, self._fresh_sample, timeout)
 
+    def read_with(self, channels: set[HdrId], timeout: float) -> Sample:
+        """As `read`, but waits for those of `channels` that may yet come. Some may never."""
+        deadline = time.monotonic() + max(CONNECT_TIMEOUT, timeout)
+        while True:
+            sample = self.read(timeout)
+            complete = channels <= sample.values.keys()
+            if complete or not self.device.late_channels or time.monotonic() > deadline:
+                return sample
+            time.sleep(_POLL_PERIOD)
+
     def _fresh_sample(self, timeout: float) -> Sample:
         asked = time.monotonic()
         sample = self.device.get_sensors()

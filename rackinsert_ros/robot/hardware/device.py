@@ -42,6 +42,8 @@ class Device(ABC):
     """The keys of `interface`, other than `type`."""
     refused: ClassVar[Mapping[str, str]] = {}
     """Keys that cannot be honoured, each with what to write instead."""
+    late_channels: ClassVar[bool] = False
+    """Whether a channel may be missing from the first samples, and so is worth waiting for."""
 
     def __init__(self, options: Any, config: DeviceConfig) -> None:
         self.options = options
@@ -70,6 +72,13 @@ class Device(ABC):
     def accepts(self, channel: HdrId) -> bool:
         """Whether a channel that can be read can also be commanded."""
         return type(self).apply_commands is not Device.apply_commands
+
+    def steady_error(self, channel: HdrId) -> float:
+        """How far from its target a healthy actuator may rest, in the device's own units.
+
+        The default `following_error` is at least this. It is `math.inf` for a gripper.
+        """
+        return 0.0
 
     @abstractmethod
     def connect(self) -> None:

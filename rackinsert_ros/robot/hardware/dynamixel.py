@@ -21,13 +21,19 @@ class _Register(NamedTuple):
 
 
 # From the control table in ROBOTIS's e-Manual of the XM430.
-_OPERATING_MODE = _Register(11, 1)
+_SETTINGS = _Register(11, 54)
+_SETTINGS_LAYOUT = "<B8xi40xB"  # Operating Mode (11), Homing Offset (20) and Torque Enable (64)
 _TORQUE_ENABLE = _Register(64, 1)
 _GOAL_POSITION = _Register(116, 4)
 _STATE = _Register(128, 8)  # velocity, then position
 _ALERT = 0x80
-_POSITION_MODES = (3, 4, 5)  # one turn, many turns, and with a current limit
-_RADIANS = 2 * math.pi / 4096
+_ONE_TURN_MODE = 3
+_POSITION_MODES = (_ONE_TURN_MODE, 4, 5)  # the others count turns, and 5 also limits the current
+_TURN = 4096
+_MAX_ONE_TURN_OFFSET = 1024  # that mode ignores a larger Homing Offset
+_GOAL_TOLERANCE = 10  # counts; a limp servo's goal may follow its position
+_STEADY_ERROR = 0.1  # rad; the default gains have no integral term, so a load deflects the servo
+_RADIANS = 2 * math.pi / _TURN
 _RADIANS_PER_SECOND = 0.229 * 2 * math.pi / 60
 _LAST_ID = 252
 
@@ -59,6 +65,9 @@ class DynamixelDevice(Device):
     def accepts(self, channel: HdrId) -> bool:
         return channel in self.driven
 
+    def steady_error(self, channel: HdrId) -> float:
+        return _STEADY_ERROR
+
     def connect(self) -> None:
         self._ids = sorted({_servo_id(channel) for channel in self.channels})
         self._sample: Sample | None = None
@@ -69,11 +78,29 @@ class DynamixelDevice(Device):
         if not port.setBaudRate(self.options.baudrate):  # this also opens it
             raise InputError(f"{self.options.baudrate} is not a standard baudrate; try 57600")
         self._port = port
-        for servo, (mode,) in self._insist(_OPERATING_MODE).items():
-            if servo in self.driven and mode not in _POSITION_MODES:
+        self._enable_torque()
+
+    def _enable_torque(self) -> None:
+        """Each goal is first set to where the servo is, since torque drives it there at once."""
+        settings, positions = self._insist(_SETTINGS), self._positions()
+        goals: dict[HdrId, int] = {}
+        for servo in map(_servo_id, self.driven):
+            mode, offset, torque = struct.unpack(_SETTINGS_LAYOUT, settings[servo])
+            if mode not in _POSITION_MODES:
                 raise InputError(f"Dynamixel {servo} is in operating mode {mode}; set it to 3 or 4")
-        self.stop()  # so that an old goal does not move them when the torque comes on
-        self._write(_TORQUE_ENABLE, dict.fromkeys(self.driven, 1))
+            if not torque:
+                goals[servo] = _position_with_torque(positions[servo], mode, offset)
+        self._write(_GOAL_POSITION, goals)
+        # A servo refuses a goal beyond its position limits, and a sync write gets no answer.
+        for servo, stored in self._insist(_GOAL_POSITION).items():
+            (goal,) = struct.unpack("<i", stored)
+            if servo in goals and abs(goal - goals[servo]) > _GOAL_TOLERANCE:
+                raise InputError(
+                    f"Dynamixel {servo} did not take its position, {goals[servo]}, as its goal, so "
+                    f"torque would throw it to {goal}; turn it to within its position limits"
+                )
+        self._write(_TORQUE_ENABLE, dict.fromkeys(goals, 1))
+        self.stop()  # in case the torque has changed a position in some other way
 
     def close(self) -> None:
         """The torque stays on, so that nothing falls."""
@@ -100,8 +127,12 @@ class DynamixelDevice(Device):
         self._write(_GOAL_POSITION, {k: round(angle / _RADIANS) for k, angle in targets.items()})
 
     def stop(self) -> None:
-        positions = {k: struct.unpack("<ii", v)[1] for k, v in self._insist(_STATE).items()}
+        positions = self._positions()
         self._write(_GOAL_POSITION, {servo: positions[int(servo)] for servo in self.driven})
+
+    def _positions(self) -> dict[int, int]:
+        states = self._insist(_STATE)
+        return {servo: struct.unpack("<ii", state)[1] for servo, state in states.items()}
 
     def _insist(self, register: _Register) -> dict[int, bytes]:
         deadline = time.monotonic() + self.config.timeout
@@ -129,6 +160,14 @@ class DynamixelDevice(Device):
             group.addParam(servo, list(value.to_bytes(register.size, "little", signed=True)))
         if values and (result := group.txPacket()) != self._sdk.COMM_SUCCESS:
             raise ConnectionError(self._protocol.getTxRxResult(result))
+
+
+def _position_with_torque(position: int, mode: int, homing_offset: int) -> int:
+    """A limp servo counts turns in every mode. In the one-turn mode, torque drops the count."""
+    if mode != _ONE_TURN_MODE:
+        return position
+    start = homing_offset if abs(homing_offset) <= _MAX_ONE_TURN_OFFSET else 0
+    return start + (position - start) % _TURN
 
 
 def _servo_id(channel: HdrId) -> int:

@@ -12,8 +12,12 @@ from rackinsert_ros.config import Config
 from rackinsert_ros.errors import import_extra
 from rackinsert_ros.robot.config import HdrId
 from rackinsert_ros.robot.hardware.device import Device, Freshness, Sample, arm_channels
+from rackinsert_ros.robot.hardware.ramp import Ramp
 
 _JOINTS = range(7)
+_DEFAULT_STIFFNESS = 50.0  # N m/rad, franky's
+_YIELD_TORQUE = 10.0  # N m, about 20 N at the tool, to which a joint may give way without a stop
+_RAMP_RATE = 500.0  # Hz
 _NO_POLYMETIS = (
     "scales Polymetis's gains, which are not used here; remove it, "
     "or write joint_stiffness: seven values in N m/rad"
@@ -36,7 +40,7 @@ class FrankaDevice(Device):
     options: FrankaOptions
     refused: ClassVar = {"gain_scale": _NO_POLYMETIS, "reset_gain_scale": _NO_POLYMETIS}
     _arm: Any = None
-    _tracker: Any = None
+    _ramp: Ramp | None = None
 
     @property
     def address(self) -> object:
@@ -44,6 +48,10 @@ class FrankaDevice(Device):
 
     def accepts(self, channel: HdrId) -> bool:
         return channel in _JOINTS
+
+    def steady_error(self, channel: HdrId) -> float:
+        stiffness: dict[HdrId, float] = dict(enumerate(self.options.joint_stiffness or ()))
+        return _YIELD_TORQUE / stiffness.get(channel, _DEFAULT_STIFFNESS)
 
     def connect(self) -> None:
         self._franky = franky = import_extra("franky", "franka")
@@ -56,7 +64,9 @@ class FrankaDevice(Device):
         self._targets: dict[HdrId, float] = {}
 
     def close(self) -> None:
-        arm, self._arm, self._tracker = self._arm, None, None  # it disconnects when it is freed
+        if self._ramp:
+            self._ramp.stop()
+        arm, self._arm, self._ramp = self._arm, None, None  # it disconnects when it is freed
         if arm:
             arm.join_motion()
 
@@ -68,14 +78,18 @@ class FrankaDevice(Device):
         return Sample(channels, self._freshness.since(state.time.to_msec()))
 
     def apply_commands(self, targets: Mapping[HdrId, float], dt: float) -> None:
-        if not self._tracker:
-            self._targets = dict(enumerate(self._arm.state.q))
-            self._tracker = self._franky.JointImpedanceTracker(
+        if not self._ramp:
+            start = self._arm.state.q
+            self._targets = dict(enumerate(start))
+            tracker = self._franky.JointImpedanceTracker(
                 self._arm, stiffness=self.options.joint_stiffness
             )
+            self._ramp = Ramp(start, _RAMP_RATE, tracker.set_target)
         self._targets |= targets
-        self._tracker.set_target([self._targets[joint] for joint in _JOINTS])
+        self._ramp.move_to([self._targets[joint] for joint in _JOINTS], dt)
 
     def stop(self) -> None:
+        if self._ramp:
+            self._ramp.stop()
         if self._arm.is_in_control:  # the tracker's own `stop` would wait for the arm to rest
             self._arm.move(self._franky.TorqueStopMotion(), asynchronous=True)

@@ -32,15 +32,19 @@ def ask_on_terminal(question: str) -> bool:
         return answers.readline().strip().lower() in ("y", "yes")
 
 
-def move_slowly(
+def confirmed_path(
     rig: Rig,
     actuators: Actuators,
     waypoints: Sequence[Array],
     config: RobotConfig,
     dt: float,
     confirm: Callable[[str], bool],
-) -> None:
-    """Move in straight lines in joint space, at no more than `reset_speed` of `vel_range`."""
+) -> list[Array]:
+    """The targets of each control period, once `confirm` has agreed to them.
+
+    They go in straight lines in joint space, at no more than `reset_speed` of `vel_range`, and then
+    rest for `SETTLE_TIME`.
+    """
     goal = waypoints[-1]
 
     def plan() -> list[Array]:
@@ -54,7 +58,7 @@ def move_slowly(
         return path
 
     if not any(entry.hdr_id is not None for entry in config.actuators.values()):
-        return
+        return []
     start, *path = plan()
     far = int(np.abs(goal - start).argmax())
     if not confirm(
@@ -67,11 +71,14 @@ def move_slowly(
     moved, *path = plan()
     if len(waypoints) > 1 and _apart(moved, start, actuators, config).any():
         raise RackInsertError("the robot was moved after its way was planned; reset it again")
-    for targets in (*path, *[goal] * round(SETTLE_TIME / dt)):
-        rig.send(targets)
+    return path + [goal] * math.ceil(SETTLE_TIME / dt)
+
+
+def check_arrival(rig: Rig, actuators: Actuators, goal: Array, config: RobotConfig) -> None:
+    """The next command starts from the goal, so an arm that is still far from it would jump."""
     rig.wait()
-    # The next command starts from the goal, so an arm that is still far from it would jump.
-    if (behind := _apart(rig.positions(goal), goal, actuators, config)).any():
+    behind = _apart(rig.positions(goal), goal, actuators, config)
+    if behind.any():
         with rig.guard():
             raise SafetyError(
                 f"{actuators.names[behind.argmax()]!r} did not follow the reset; "

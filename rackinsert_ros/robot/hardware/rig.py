@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from rackinsert_ros.errors import InputError, suggest
 from rackinsert_ros.pose import Array
-from rackinsert_ros.robot.config import DeviceConfig, HdrId, RobotConfig
+from rackinsert_ros.robot.actuators import Actuators
+from rackinsert_ros.robot.config import ActuatorConfig, HdrId, RobotConfig
 from rackinsert_ros.robot.errors import SafetyError
 from rackinsert_ros.robot.hardware.connection import Connection, halt
 from rackinsert_ros.robot.hardware.device import Sample
+from rackinsert_ros.robot.hardware.following import FollowingCheck
 from rackinsert_ros.robot.hardware.wiring import wired_devices
 from rackinsert_ros.robot.sensors import Sensors
 
@@ -24,7 +26,9 @@ WATCH_PERIOD = 0.02
 
 
 class Rig:
-    def __init__(self, config: RobotConfig, sensors: Sensors, dt: float) -> None:
+    def __init__(
+        self, config: RobotConfig, sensors: Sensors, actuators: Actuators, dt: float
+    ) -> None:
         self._sensors, self._dt = sensors, dt
         devices = wired_devices(config, sensors.sources)
         self._configs = {name: device.config for name, device in devices.items()}
@@ -32,6 +36,20 @@ class Rig:
         self._order = {entry.name: index for index, entry in enumerate(config.actuators.values())}
         self.measured = [e.name for d in self._configs.values() for e in d.sensor if e.hdr_id]
         """The sensors that a device reads. The others keep the model's values."""
+        self._driven = {
+            name: {entry.hdr_id: entry for entry in device.actuator if entry.hdr_id is not None}
+            for name, device in self._configs.items()
+        }
+        defaults = actuators.default_following_errors()
+        self._following: dict[str, FollowingCheck] = {}
+        for name, device in devices.items():
+            for channel, entry in self._driven[name].items():
+                steady_error = device.steady_error(channel) / abs(entry.scale)
+                limit = entry.following_error or max(
+                    defaults[self._order[entry.name]], steady_error
+                )
+                lag = device.config.following_lag
+                self._following[entry.name] = FollowingCheck(entry.name, limit, lag, dt)
         self._size = len(sensors.in_model())
         self._connections: dict[str, Connection] = {}
         self._lock = threading.RLock()
@@ -42,15 +60,15 @@ class Rig:
         try:
             for name, device in devices.items():
                 self._connections[name] = Connection.acquire(name, device)
-                self._check_channels(name, self._configs[name])
+                self._check_channels(name, device.channels)
         except BaseException:
             self.close()
             raise
         threading.Thread(target=self._watch, name="robot watchdog", daemon=True).start()
 
-    def _check_channels(self, name: str, config: DeviceConfig) -> None:
-        connection = self._connections[name]
-        sample = connection.read(config.timeout)
+    def _check_channels(self, name: str, used: set[HdrId]) -> None:
+        connection, config = self._connections[name], self._configs[name]
+        sample = connection.read_with(used, config.timeout)
         wanted = [
             *(
                 (f"sensor.{i}", entry.hdr_id, self._sensors.sources[entry.name].read.size)
@@ -98,32 +116,39 @@ class Rig:
                 except (SafetyError, InputError):
                     return  # the connections keep the fault, and the next call raises it
 
-    def _samples(self) -> Iterator[tuple[DeviceConfig, Sample]]:
+    def _samples(self) -> Iterator[tuple[str, Sample]]:
         for name, config in self._configs.items():
-            yield config, self._connections[name].read(config.timeout)
+            yield name, self._connections[name].read(config.timeout)
 
     def read(self) -> Array:
         """All sensors, calibrated but not clamped. Those not `measured` are 0."""
         values = np.zeros(self._size)
         with self.guard():
-            for config, sample in self._samples():
-                for entry in config.sensor:
+            samples = dict(self._samples())
+            for name, sample in samples.items():
+                for entry in self._configs[name].sensor:
                     if entry.hdr_id:
                         value = self._sensors.calibrate(entry.name, _finite(sample, entry.hdr_id))
                         values[self._sensors.slices[entry.name]] = value
             self._sensors.check_forces(values)
+            self._check_following(samples)
             self._last_read = time.monotonic()
         return values
+
+    def _check_following(self, samples: Mapping[str, Sample]) -> None:
+        for name, sample in samples.items():
+            for channel, entry in self._driven[name].items():
+                if self._connections[name].drivers.get(channel) is self:
+                    position = _position(sample, channel, entry)
+                    self._following[entry.name].check(position, sample.time)
 
     def positions(self, default: Array) -> Array:
         """The targets that would keep the actuators where they are."""
         positions = default.copy()
         with self.guard():
-            for config, sample in self._samples():
-                for entry in config.actuator:
-                    if entry.hdr_id is not None:
-                        (raw,) = _finite(sample, (entry.hdr_id,))
-                        positions[self._order[entry.name]] = (raw - entry.offset) / entry.scale
+            for name, sample in self._samples():
+                for channel, entry in self._driven[name].items():
+                    positions[self._order[entry.name]] = _position(sample, channel, entry)
         return positions
 
     def send(self, targets: Array) -> None:
@@ -134,26 +159,32 @@ class Rig:
                 self.read()
             self._next_tick = max(self._next_tick, time.monotonic() - self._dt / 2) + self._dt
             self._ticks += 1
-            for name, config in self._configs.items():
-                raw = {
-                    entry.hdr_id: float(targets[self._order[entry.name]]) * entry.scale
-                    + entry.offset
-                    for entry in config.actuator
-                    if entry.hdr_id is not None
-                }
-                if raw:
-                    connection = self._connections[name]
-                    connection.drivers |= dict.fromkeys(raw, self)
-                    connection.call(config.timeout, connection.device.apply_commands, raw, self._dt)
+            for name, driven in self._driven.items():
+                if driven:
+                    self._command(name, targets)
+
+    def _command(self, name: str, targets: Array) -> None:
+        connection, timeout = self._connections[name], self._configs[name].timeout
+        driven = self._driven[name]
+        if any(connection.drivers.get(channel) is not self for channel in driven):
+            sample = connection.read(timeout)
+            for channel, entry in driven.items():
+                self._following[entry.name].restart(_position(sample, channel, entry))
+                connection.drivers[channel] = self
+        raw: dict[HdrId, float] = {}
+        for channel, entry in driven.items():
+            target = float(targets[self._order[entry.name]])
+            self._following[entry.name].add(target, time.monotonic())
+            raw[channel] = target * entry.scale + entry.offset
+        connection.call(timeout, connection.device.apply_commands, raw, self._dt)
 
     @property
     def overridden(self) -> bool:
         """Whether another robot has commanded one of our actuators since we did."""
         return any(
-            self._connections[name].drivers.get(entry.hdr_id, self) is not self
-            for name, config in self._configs.items()
-            for entry in config.actuator
-            if entry.hdr_id is not None
+            self._connections[name].drivers.get(channel, self) is not self
+            for name, driven in self._driven.items()
+            for channel in driven
         )
 
     def wait(self) -> None:
@@ -185,6 +216,12 @@ class Rig:
 def _gather(sample: Sample, channels: tuple[HdrId, ...]) -> Array:
     values = (sample.values.get(channel, np.nan) for channel in channels)
     return np.concatenate([np.ravel(value) for value in values], dtype=float)
+
+
+def _position(sample: Sample, channel: HdrId, entry: ActuatorConfig) -> float:
+    """The target that would keep an actuator where it is."""
+    (raw,) = _finite(sample, (channel,))
+    return (raw - entry.offset) / entry.scale
 
 
 def _finite(sample: Sample, channels: tuple[HdrId, ...]) -> Array:

@@ -1,5 +1,6 @@
 """A Robotiq two-finger gripper, through `pyrobotiqgripper`."""
 
+import math
 import time
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
@@ -52,6 +53,9 @@ class RobotiqDevice(Device):
     @property
     def address(self) -> object:
         return self.options.port or (self.options.host, self.options.tcp_port)
+
+    def steady_error(self, channel: HdrId) -> float:
+        return math.inf  # the fingers stop at whatever they grasp
 
     def connect(self) -> None:
         library, options = import_extra("pyrobotiqgripper", "robotiq"), self.options

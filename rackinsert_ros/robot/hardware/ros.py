@@ -1,8 +1,9 @@
 """Any arm behind ROS 2, such as one under ros2_control: joint states in, position commands out."""
 
+import contextlib
 import os
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
@@ -11,9 +12,11 @@ from pydantic import Field
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.errors import InputError, import_extra
-from rackinsert_ros.robot.config import HdrId, RobotConfig
+from rackinsert_ros.robot.config import HdrId, PoseConfig, RobotConfig
 from rackinsert_ros.robot.hardware.device import Device, Sample
+from rackinsert_ros.robot.hardware.ramp import Ramp
 from rackinsert_ros.robot.hardware.registry import build_device
+from rackinsert_ros.robot.hardware.wrench_frames import WrenchFrames
 
 _PACKAGES = {
     "Float64MultiArray": "std_msgs",
@@ -23,6 +26,7 @@ _PACKAGES = {
 }
 _STATE_DEPTH = 5  # several drivers may share the topic, each with its own joints
 _RESEND_PERIOD = 0.1
+_POLL_PERIOD = 0.001
 
 
 class RosOptions(Config):
@@ -30,10 +34,14 @@ class RosOptions(Config):
     """The joints that are commanded, in the order of the controller's `joints` parameter."""
     state_topic: str = "/joint_states"
     wrench_topic: str | None = None
+    wrench_frames: dict[str, PoseConfig] | None = None
+    """Where in `tool0` each frame is that the wrench's `frame_id` may name."""
     command_topic: str = "/forward_position_controller/commands"
     command_type: Literal["Float64MultiArray", "JointTrajectory", "JointState"] = (
         "Float64MultiArray"
     )
+    command_rate: Annotated[float, Field(ge=10, le=2000)] = 500
+    """Hz at which a `Float64MultiArray` is sent, on the way from one target to the next."""
     domain_id: Annotated[int, Field(ge=0, le=232)] | None = None
     lockstep: bool = False
     """For a simulator that steps once for each command that echoes its stamp."""
@@ -52,6 +60,8 @@ class RosDevice(Device):
 
     Options = RosOptions
     options: RosOptions
+    late_channels = True  # discovery finds each of the topic's publishers in its own time
+    _ramp: Ramp | None = None
     _context: Any = None
     _node: Any = None
     _executor: Any = None
@@ -74,6 +84,7 @@ class RosDevice(Device):
         self._needed = [*options.joints, *(["wrench"] if options.wrench_topic else [])]
         self._stamps: dict[HdrId, Any] = {}
         self._targets: dict[HdrId, Any] = {}
+        self._frames = WrenchFrames(options.wrench_frames, str(options.wrench_topic))
         self._received, self._matched = 0, False
 
         rclpy, qos = import_extra("rclpy", "ros"), import_extra("rclpy.qos", "ros")
@@ -104,6 +115,8 @@ class RosDevice(Device):
         )
 
     def close(self) -> None:
+        if self._ramp:
+            self._ramp.stop()
         if self._executor:
             self._executor.shutdown()
         if self._node:
@@ -120,9 +133,8 @@ class RosDevice(Device):
 
     def _on_wrench(self, message: Any) -> None:
         parts = (message.wrench.force, message.wrench.torque)
-        self._store(
-            "wrench", [value for part in parts for value in (part.x, part.y, part.z)], message
-        )
+        wrench = [value for part in parts for value in (part.x, part.y, part.z)]
+        self._store("wrench", self._frames.at_flange(wrench, message.header.frame_id), message)
         self._received += 1
 
     def _store(self, channel: str, value: ArrayLike, message: Any) -> None:
@@ -157,7 +169,14 @@ class RosDevice(Device):
     def apply_commands(self, targets: Mapping[HdrId, float], dt: float) -> None:
         self._targets = {**(self._targets or self._values), **targets}
         self._commanded = time.monotonic()
-        command = self._command(self._targets, dt)
+        if self.options.command_type == "Float64MultiArray":
+            # A forward controller hands each message straight to the arm's own fast loop.
+            if not self._ramp:
+                start = self._in_order(self._values)
+                self._ramp = Ramp(start, self.options.command_rate, self._publish)
+            self._ramp.move_to(self._in_order(self._targets), dt)
+            return
+        command = self._command(self._in_order(self._targets), dt)
         self._publisher.publish(command)
         if self.lockstep:
             self._await_next_tick(command)
@@ -173,18 +192,39 @@ class RosDevice(Device):
                 sent = now
 
     def stop(self) -> None:
-        if self._targets:  # otherwise the arm is not ours to stop
-            self.get_sensors()
-            # An arm that has moved on since its last reading would jump back to it.
-            current = all(self._arrivals[name] > self._commanded for name in self.options.joints)
-            self._publisher.publish(self._command(self._values if current else self._targets, 0))
-            # The process may be about to end, and would take an unsent message with it.
-            duration = import_extra("rclpy.duration", "ros").Duration
-            self._publisher.wait_for_all_acked(duration(seconds=self.config.timeout / 2))
+        if not self._targets:  # the arm is not ours to stop
+            return
+        last_sent: Iterable[float] = self._in_order(self._targets)
+        if self._ramp:
+            self._ramp.stop()
+            last_sent = self._ramp.last_sent
+        # A stalled arm would leap to its last target when it resumes, so that must be replaced.
+        # But an arm that has moved on since its last reading would jump back to that.
+        self._publish(self._in_order(self._values) if self._await_reading() else last_sent)
+        # The process may be about to end, and would take an unsent message with it.
+        duration = import_extra("rclpy.duration", "ros").Duration
+        self._publisher.wait_for_all_acked(duration(seconds=self.config.timeout / 2))
 
-    def _command(self, targets: Mapping[HdrId, Any], dt: float) -> Any:
+    def _await_reading(self) -> bool:
+        """Whether every joint is reported after the last command, given half of the timeout."""
+        deadline = self._commanded + self.config.timeout / 2
+        while True:
+            with contextlib.suppress(InputError):  # a bad wrench must not prevent the stop
+                self.get_sensors()
+            if all(self._arrivals[name] > self._commanded for name in self.options.joints):
+                return True
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(_POLL_PERIOD)
+
+    def _in_order(self, values: Mapping[HdrId, Any]) -> list[float]:
+        return [float(values[name]) for name in self.options.joints]
+
+    def _publish(self, positions: Iterable[float]) -> None:
+        self._publisher.publish(self._command([float(each) for each in positions], 0))
+
+    def _command(self, positions: list[float], dt: float) -> Any:
         kind, names = self.options.command_type, list(self.options.joints)
-        positions = [float(targets[name]) for name in names]
         message = _message_type(kind)()
         if kind == "Float64MultiArray":
             message.data = positions

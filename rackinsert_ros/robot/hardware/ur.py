@@ -1,5 +1,6 @@
 """A Universal Robots arm, through `ur-rtde`."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from rackinsert_ros.robot.config import HdrId
 from rackinsert_ros.robot.hardware.device import Device, Freshness, Sample, arm_channels
 
 _JOINTS = range(6)
+_LINK_TWISTS = (math.pi / 2, 0, 0, math.pi / 2, -math.pi / 2, 0)  # Denavit-Hartenberg alpha
 _OUTPUTS = [
     "timestamp",
     "actual_q",
@@ -51,7 +53,6 @@ class URDevice(Device):
         self._receiver = import_extra("rtde_receive", "ur").RTDEReceiveInterface(host, -1, _OUTPUTS)
         self._freshness = Freshness()
         self._targets: dict[HdrId, float] = {}
-        self._flange_in_tcp = Pose()
         if not self.options.read_only:
             self._control = import_extra("rtde_control", "ur").RTDEControlInterface(host)
             self._flange_in_tcp = _pose(self._control.getTCPOffset()).inverse()
@@ -68,8 +69,11 @@ class URDevice(Device):
         arm = self._receiver
         if arm.isProtectiveStopped() or arm.isEmergencyStopped():
             raise RuntimeError("it is in a protective or emergency stop")
-        # The controller gives force and torque in the axes of the base.
-        flange = _pose(arm.getActualTCPPose()) @ self._flange_in_tcp
+        if self._control:
+            flange = _pose(arm.getActualTCPPose()) @ self._flange_in_tcp
+        else:  # ur-rtde can learn the TCP's offset only through its control script
+            flange = _flange_orientation(arm.getActualQ())
+        # An e-Series controller gives the wrench at the flange, in the axes of the base.
         wrench = np.reshape(arm.getActualTCPForce(), (2, 3)) @ flange.rotation
         channels = arm_channels(arm.getActualQ(), arm.getActualQd(), wrench.ravel())
         return Sample(channels, self._freshness.since(arm.getTimestamp()))
@@ -90,6 +94,14 @@ class URDevice(Device):
         if self._control and self.okay():
             self._control.servoStop()
             self._control.stopScript()
+
+
+def _flange_orientation(joints: list[float]) -> Pose:
+    """In the controller's base frame. The lengths, in which the models differ, play no part."""
+    pose = Pose()
+    for angle, twist in zip(joints, _LINK_TWISTS, strict=True):
+        pose = pose @ _pose([0, 0, 0, 0, 0, angle]) @ _pose([0, 0, 0, twist, 0, 0])
+    return pose
 
 
 def _pose(vector: list[float]) -> Pose:

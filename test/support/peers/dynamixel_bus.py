@@ -1,6 +1,8 @@
-"""Servos 10 to 13 on a pty, speaking Dynamixel Protocol 2.0. They reach any goal at once.
+"""Servos 10 to 17 on a pty, speaking Dynamixel Protocol 2.0. They reach any goal at once.
 
-Servo 12 is in velocity mode, and 13 has a hardware error.
+Servo 12 is in velocity mode, and 13 has a hardware error. 14 to 17 were turned by hand while limp.
+As in the e-Manual, torque in mode 3 brings the position back within one turn, and that mode takes
+no goal beyond the position limits. Each move is printed as where it starts and ends.
 """
 
 import json
@@ -10,11 +12,27 @@ import tty
 
 HEADER = b"\xff\xff\xfd"
 SYNC_READ, SYNC_WRITE, STATUS, ALERT = 0x82, 0x83, 0x55, 0x80
-MODE, TORQUE, GOAL, VELOCITY, POSITION = 11, 64, 116, 128, 132
-tables = {servo: bytearray(256) for servo in range(10, 14)}
-for servo, mode, position in ((10, 3, 1024), (11, 4, -5), (12, 1, 0)):
+MODE, OFFSET, LIMITS, TORQUE, GOAL, VELOCITY, POSITION = 11, 20, 48, 64, 116, 128, 132
+SERVOS = {  # mode, homing offset, position
+    10: (3, 0, 1024),
+    11: (4, 0, -5),
+    12: (1, 0, 0),
+    13: (3, 0, 0),
+    14: (3, 0, 4096 + 300),
+    15: (3, 500, 200),
+    16: (4, 0, 3 * 4096 + 7),
+    17: (3, -512, -4096 + 3000),
+}
+tables = {servo: bytearray(256) for servo in SERVOS}
+for servo, (mode, offset, position) in SERVOS.items():
     tables[servo][MODE] = mode
+    struct.pack_into("<i", tables[servo], OFFSET, offset)
+    struct.pack_into("<ii", tables[servo], LIMITS, 4095, 0)
     struct.pack_into("<ii", tables[servo], VELOCITY, -100, position)
+
+
+def number(data, address=0):
+    return struct.unpack_from("<i", data, address)[0]
 
 
 def crc(data):
@@ -34,10 +52,16 @@ def answer(servo, data):
 
 def write(servo, address, data):
     table = tables[servo]
+    highest, lowest = struct.unpack_from("<ii", table, LIMITS)
+    if table[MODE] == 3 and address == GOAL and not lowest <= number(data) <= highest:
+        return
+    position, offset = number(table, POSITION), number(table, OFFSET)
+    if table[MODE] == 3 and address == TORQUE and not table[TORQUE]:
+        position = (position - offset) % 4096 + offset
     table[address : address + len(data)] = data
     if table[TORQUE]:
         table[POSITION : POSITION + 4] = table[GOAL : GOAL + 4]
-        print(json.dumps({str(servo): struct.unpack_from("<i", table, POSITION)[0]}))
+        print(json.dumps({str(servo): [position, number(table, GOAL)]}))
 
 
 bus, port = os.openpty()
