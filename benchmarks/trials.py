@@ -23,7 +23,7 @@ from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.settings import RunOptions, RunSettings
 from rackinsert_ros.scoring.evaluator import evaluate
-from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
 
@@ -48,7 +48,7 @@ def run_trials(out: Path, *flags: object, on_line: Callable[[int, int], None] | 
 
 def bare_seconds(suite: Suite, record: TrialRecord) -> float:
     """Of nothing but setting the trial's controls and calling `mj_step`."""
-    history, simulation = record.history, Simulation(suite, draw_trial(suite, record.info.seed))
+    history, simulation = record.history, Simulation(build_scene(suite, record.info.seed))
     model, data, ctrl = simulation.model, simulation.data, simulation.data.ctrl
     left = np.linspace(1, 0, simulation.steps + 1)[1:, np.newaxis]
     ends, changes = history.ctrl[1:, np.newaxis], np.diff(history.ctrl, axis=0)[:, np.newaxis]

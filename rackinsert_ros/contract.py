@@ -1,13 +1,14 @@
 """All that a controller's author needs. Units are SI, and poses are in `world` unless stated."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
 from rackinsert_ros.pose import Array, Pose
 
-__all__ = ["Command", "Controller", "Observation", "Pose", "Task"]
+__all__ = ["Command", "Controller", "Observation", "Pose", "Task", "Truth"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -15,7 +16,7 @@ class Task:
     """What a real cell would know before a trial."""
 
     connector: str
-    """`sfp`, `sc`, or `custom` in a user's scene."""
+    """Its name, or `custom` in a user's scene."""
     socket_pose: Pose
     """The estimated centre of the mouth. z points into the socket and x along its long side."""
     socket_depth: float
@@ -29,44 +30,96 @@ class Task:
     """Of all that hangs on the wrist sensor, less the cable."""
     tool_center_of_mass: tuple[float, ...]
     """In `tool0`, with the nominal grasp."""
+    port: str = ""
+    """The name of the port that the plug must go into."""
+    plug_size: tuple[float, ...] | None = None
+    """The mating part's width along the tip's x and y. None in a user's scene."""
+    clearance: float | None = None
+    """The opening less the plug, where that is smallest. None in a user's scene."""
+    mating_force: float | None = None
+    """The push that seats the plug. None outside the rack."""
+    damage_force: float | None = None
+    """The push that breaks the connector. None outside the rack, where nothing breaks."""
+    plug_outline: tuple[tuple[float, ...], ...] = ()
+    """The mating part's corners as x, y in the tip's frame, anticlockwise. On the rack only."""
+    readings: Mapping[str, int] = field(default_factory=dict)
+    """The name and length of each array in `Observation.readings`."""
+    arm: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The arm's geometry, for `Kinematics.of(task)`. Its keys may change."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
         return values | {"socket_pose": self.socket_pose.to_dict(), "grasp": self.grasp.to_dict()}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Task":
         """The inverse of `to_dict`. Other keys are ignored."""
-        known = {field.name: values[field.name] for field in fields(cls)}
+        known = {
+            each.name: _as_tuples(values[each.name]) for each in fields(cls) if each.name in values
+        }
         known |= {key: Pose(**known[key]) for key in ("socket_pose", "grasp")}
-        known |= {key: tuple(known[key]) for key in ("joint_names", "tool_center_of_mass")}
         return cls(**known)
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Truth:
+    """Where things really are, which no real cell knows."""
+
+    plug_tip: Pose
+    socket_mouth: Pose
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Observation:
-    """What the robot's sensors read at one tick, noise included."""
+    """What the robot's sensors read at one tick, noise included. The arrays are yours to change."""
 
     time: float
     """Seconds since the trial began."""
     joint_positions: Array
-    """Shape (6,), in the order of `Task.joint_names`."""
+    """In the order of `Task.joint_names`."""
     joint_velocities: Array
     wrench: Array
     """Force, then torque, that acts on the tool, its weight included; in and about `tool0`."""
     tcp_pose: Pose
     """Where the plug's tip would be with the nominal grasp."""
+    images: Mapping[str, Any] = field(default_factory=dict)
+    """`uint8` RGB arrays by camera name. Empty without cameras."""
+    truth: Truth | None = None
+    """None, unless the run has `--ground-truth`."""
+    readings: Mapping[str, Array] = field(default_factory=dict)
+    """What further sensors read, by the names in `Task.readings`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Command:
-    """The target for the next control period: `joint_positions` or `tcp_pose`, never both."""
+    """What the arm is to do in the next control period.
+
+    Give exactly one of `joint_positions`, `tcp_pose`, `joint_velocities` and `tcp_twist`.
+    """
 
     joint_positions: ArrayLike | None = None
     tcp_pose: Pose | None = None
     stage: str | None = None
     """A letter and up to 31 letters, digits or underscores. `SUCCESS` or `FAIL` ends the trial."""
+    log: Mapping[str, ArrayLike] | None = None
+    """The controller's own numbers, or short lists of them, by name, to store and plot."""
+    tcp_twist: ArrayLike | None = None
+    """The tip's linear and then angular velocity, in `world`."""
+    joint_velocities: ArrayLike | None = None
+    stiffness: ArrayLike | None = None
+    """Makes the command an impedance: six values along and about the tip's axes with `tcp_pose`
+    or `tcp_twist`, and otherwise one for each joint."""
+    damping: ArrayLike | None = None
+    """Likewise, with `stiffness`. By default it is about critical."""
+    wrench: ArrayLike | None = None
+    """With `stiffness`: a force and torque for the tip to exert, along its own axes."""
+    gripper: bool | None = None
+    """True closes the fingers and False opens them. They move, but never let go of the plug."""
 
 
 class Controller(Protocol):

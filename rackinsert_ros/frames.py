@@ -1,19 +1,26 @@
 """A trial's ground truth: all that the evaluator and the recorder read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rackinsert_ros.contract import Observation, Task
+from rackinsert_ros.contract import Command, Observation, Task, Truth
 from rackinsert_ros.pose import Array, Pose
 
 Reason = Literal[
-    "completed", "time_limit", "stopped", "controller_error", "diverged", "safety_stop"
+    "completed",
+    "link_up",
+    "damaged",
+    "time_limit",
+    "stopped",
+    "controller_error",
+    "diverged",
+    "safety_stop",
 ]
 FAULTS = ("controller_error", "diverged", "safety_stop")
+TRUE_TIP, TRUE_MOUTH = "true_plug_tip", "true_socket_mouth"  # names in `Frame.readings`
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +50,10 @@ class TrialInfo:
     timestep: float
     draws: dict[str, float]
     scene_xml: str
+    opening: list[list[float]] = field(default_factory=list)
+    """In a user's scene, vectors from the port's axis to its walls, in the mouth's frame."""
+    limits: dict[str, float] = field(default_factory=dict)
+    """On the rack, the loads that the connector takes and that break it."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
@@ -50,7 +61,7 @@ class TrialInfo:
             name: {"mouth": port.mouth.to_dict(), "bottom": port.bottom.tolist()}
             for name, port in self.other_ports.items()
         }
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
         return values | {"task": self.task.to_dict(), "other_ports": others}
 
     @classmethod
@@ -67,54 +78,175 @@ class TrialInfo:
 class Frame:
     """One instant, and the control period that led to it. Tick 0 is the start.
 
-    A trial that ends between ticks repeats its last frame, with `ending` set.
+    This is the one list of what a tick holds: the stored arrays, and what the nodes send each
+    other, follow from it. A trial that ends between ticks repeats its last frame, with `ending`.
     """
 
     tick: int
-    observation: Observation
+    time: float
+    joint_positions: Array
+    joint_velocities: Array
+    wrench: Array
+    tcp_pose: Pose
     stage: str  # of the latest command that named one; empty until then
-    command: Array  # the six joint targets as applied, after latency and limits
+    command: Array  # the arm's joint targets as applied, after latency and limits
     ctrl: Array
     qpos: Array
     tip: Pose
-    target: Port
+    mouth: Pose
+    bottom: Array
     forces: Array  # wrist force less the tool's weight, in N, at each physics step of the period
     touched: bool  # the plug touched a fixture during the period
     off_limits: bool  # the arm or gripper did
     compute_time: float  # wall seconds that the controller took
+    readings: dict[str, Array]  # of the further sensors
+    effects: dict[str, float]  # what the effects report of the period
+    request: Command | None  # the checked command that answered the frame before this one
     ending: Ending | None = None
 
+    @property
+    def target(self) -> Port:
+        return Port(self.mouth, self.bottom)
 
-@dataclass(frozen=True, eq=False)
+    @property
+    def observation(self) -> Observation:
+        """What the sensors read, in arrays that nothing else holds."""
+        readings = {name: values.copy() for name, values in self.readings.items()}
+        return Observation(
+            self.time,
+            self.joint_positions.copy(),
+            self.joint_velocities.copy(),
+            self.wrench.copy(),
+            Pose(self.tcp_pose.position, self.tcp_pose.quaternion),
+            truth=truth_in(readings),
+            readings=readings,
+        )
+
+
+def truth_in(readings: Mapping[str, Array]) -> Truth | None:
+    """The ground truth, if it is among a tick's readings."""
+    if TRUE_TIP not in readings:
+        return None
+    return Truth(Pose.from_numbers(readings[TRUE_TIP]), Pose.from_numbers(readings[TRUE_MOUTH]))
+
+
+REQUESTED, LOG = "requested", "log"
+_GROUPS = ("readings", "effects")  # each entry is a column, called GROUP/NAME
+_POSES = tuple(each.name for each in fields(Frame) if each.type is Pose)
+_PLAIN = tuple(
+    each.name
+    for each in fields(Frame)
+    if each.name not in ("tick", "request", "ending", *_GROUPS, *_POSES)
+)
+_REQUESTED = tuple(each.name for each in fields(Command) if each.name not in ("stage", "log"))
+
+
 class History:
-    """Frames as columns, a row for each tick. A pose is seven numbers: position, quaternion."""
+    """Each field of `Frame` as an attribute. A pose is seven numbers: position, quaternion.
 
-    time: Array
-    stage: NDArray[np.str_]
-    command: Array
-    ctrl: Array
-    tip: Array
-    mouth: Array
-    bottom: Array
-    forces: Array
-    touched: NDArray[np.bool_]
-    off_limits: NDArray[np.bool_]
-    compute_time: Array
+    A frame's request is in the columns `requested/FIELD` and `log/NAME`, which are NaN where it
+    had none. Trials of format version 1 have neither those nor the observation.
+    """
+
     qpos: Array | None = None  # stored for recorded trials only
+
+    def __init__(self, **columns: Any) -> None:
+        vars(self).update(columns)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """Every array, by name."""
+        return vars(self)
+
+    @staticmethod
+    def is_column(name: str) -> bool:
+        """Whether frames can give a column of this name."""
+        return name.partition("/")[0] in (*_PLAIN, *_POSES, *_GROUPS, REQUESTED, LOG)
+
+    def group(self, name: str) -> dict[str, Array]:
+        """The columns that are called `name/KEY`, by their keys."""
+        prefix = f"{name}/"
+        return {
+            key.removeprefix(prefix): column
+            for key, column in self.columns.items()
+            if key.startswith(prefix)
+        }
 
     @classmethod
     def of(cls, frames: Sequence[Frame]) -> "History":
-        def poses(column: list[Pose]) -> Array:
-            return np.hstack(([p.position for p in column], [p.quaternion for p in column]))
+        columns = {name: np.array([getattr(frame, name) for frame in frames]) for name in _PLAIN}
+        for name in _POSES:
+            poses = [getattr(frame, name) for frame in frames]
+            positions, quaternions = [p.position for p in poses], [p.quaternion for p in poses]
+            columns[name] = np.hstack((positions, quaternions))
+        for name in _GROUPS:
+            columns |= _sparse_columns(name, [getattr(frame, name) for frame in frames])
+        requests = [frame.request or Command() for frame in frames]
+        columns |= _sparse_columns(REQUESTED, [_given_fields(each) for each in requests])
+        columns |= _sparse_columns(LOG, [each.log or {} for each in requests])
+        return cls(**columns)
 
-        plain = ("stage", "command", "ctrl", "forces", "touched", "off_limits", "compute_time")
-        return cls(
-            time=np.array([frame.observation.time for frame in frames]),
-            tip=poses([frame.tip for frame in frames]),
-            mouth=poses([frame.target.mouth for frame in frames]),
-            bottom=np.array([frame.target.bottom for frame in frames]),
-            **{name: np.array([getattr(f, name) for f in frames]) for name in (*plain, "qpos")},
-        )
+    def requests(self) -> list[Command | None]:
+        """The command that led to each row. The first row has none."""
+        requested, logs = self.group(REQUESTED), self.group(LOG)
+        commands: list[Command | None] = []
+        for row, stage in enumerate(self.stage.tolist()):
+            numbers = {
+                name: column[row][~np.isnan(column[row])] for name, column in requested.items()
+            }
+            given: dict[str, Any] = {name: each for name, each in numbers.items() if each.size}
+            if "tcp_pose" in given:
+                given["tcp_pose"] = Pose.from_numbers(given["tcp_pose"])
+            if "gripper" in given:
+                given["gripper"] = bool(given["gripper"][0])
+            log = {name: column[row] for name, column in logs.items()}
+            commands.append(Command(stage=stage or None, log=log, **given) if given else None)
+        return commands
+
+    def frames(self, ticks: Sequence[int], endings: Sequence[Ending | None]) -> list[Frame]:
+        """The inverse of `of`, given what the columns leave out."""
+        values: dict[str, Sequence[Any]] = {"tick": ticks, "ending": endings}
+        values["request"] = self.requests()
+        for name in _PLAIN:
+            column = self.columns[name]
+            values[name] = column.tolist() if column.ndim == 1 else column
+        for name in _POSES:
+            values[name] = [Pose.from_numbers(row) for row in self.columns[name]]
+        for name in _GROUPS:
+            group = self.group(name).items()
+            values[name] = [{key: rows[row] for key, rows in group} for row in range(len(ticks))]
+        return [
+            Frame(**{name: rows[row] for name, rows in values.items()}) for row in range(len(ticks))
+        ]
+
+
+def _given_fields(command: Command) -> dict[str, Any]:
+    given = {name: getattr(command, name) for name in _REQUESTED}
+    if command.tcp_pose is not None:
+        given["tcp_pose"] = command.tcp_pose.to_numbers()
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _sparse_columns(group: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, Array]:
+    """A column for each name in any row, with NaN where a row lacks it or has fewer values."""
+    columns = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        present = [index for index, row in enumerate(rows) if name in row]
+        values = [rows[index][name] for index in present]
+        try:
+            table = np.array(values, dtype=float)
+        except ValueError:  # they differ in length
+            table = np.full((len(values), max(map(np.size, values))), np.nan)
+            for padded, value in zip(table, values, strict=True):
+                padded[: np.size(value)] = value
+        column = np.full((len(rows), *table.shape[1:]), np.nan)
+        column[present] = table
+        columns[f"{group}/{name}"] = column
+    return columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,6 +38,15 @@ class Pose:
         """`rotation` is an axis times an angle in radians."""
         return cls(position, to_quaternion(np.asarray(rotation, dtype=float).tolist()))
 
+    @classmethod
+    def from_numbers(cls, numbers: Array) -> "Pose":
+        """From seven numbers, as run folders keep a pose: the position, then the quaternion."""
+        return cls(numbers[:3], numbers[3:])
+
+    def to_numbers(self) -> list[float]:
+        """The inverse of `from_numbers`."""
+        return self.position.tolist() + self.quaternion.tolist()
+
     @property
     def rotation_vector(self) -> Array:
         """The axis times the angle, which is at most pi."""

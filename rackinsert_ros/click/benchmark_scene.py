@@ -24,8 +24,7 @@ from rackinsert_ros.runs.folder.writer import RunWriter, create_run
 from rackinsert_ros.runs.settings import MAX_TRIALS, RunOptions, RunSettings
 from rackinsert_ros.runs.terminal_text import fault_line, summary_lines, trial_line
 from rackinsert_ros.scoring.evaluator import evaluate
-from rackinsert_ros.world.board.draws import draw_trial
-from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros.world.cells import build_scene
 
 
 class BenchmarkScene(Scene):
@@ -150,7 +149,7 @@ def _resolve(options: RunOptions, time_step: float | None) -> RunSettings:
     settings = options.model_copy(update={"latency": 0.0}).resolve()
     suite = dict(settings.setup.suite)
     if time_step is not None:
-        scene = Simulation(settings.setup.suite, draw_trial(settings.setup.suite, settings.seed))
+        scene = build_scene(settings.setup.suite, settings.seed)
         timestep = physics_step(time_step, scene.model.opt.timestep)
         suite |= {"control_period": time_step, "timestep": timestep}
     changes = {"suite": suite, "latency": options.latency}

@@ -133,6 +133,7 @@ class HostedController:
     """A new instance for one trial. Whatever goes wrong in it is raised as `ControllerError`."""
 
     def __init__(self, factory: ControllerFactory, task: Task) -> None:
+        self._task = task
         self._controller = _guarded(factory)
         _guarded(lambda: self._controller.reset(copy.deepcopy(task)))
 
@@ -141,7 +142,7 @@ class HostedController:
         start = time.perf_counter()
         command = _guarded(lambda: self._controller.act(observation))
         seconds = time.perf_counter() - start
-        return checked(command), seconds
+        return checked(command, self._task), seconds
 
 
 def _guarded(call: Callable[[], T]) -> T:

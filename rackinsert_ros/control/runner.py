@@ -15,7 +15,8 @@ def drive(trial: Trial, factory: ControllerFactory) -> Iterator[Frame]:
     try:
         controller = HostedController(factory, trial.info.task)
         while not trial.frame.ending:
-            yield trial.follow(*controller.act(trial.frame.observation))
+            held = trial.held_command
+            yield trial.step(held) if held else trial.step(*controller.act(trial.observe()))
     except ControllerError as error:
         yield trial.end("controller_error", str(error))
 

@@ -11,14 +11,13 @@ from rackinsert_ros.contract import Command, Observation, Task
 from rackinsert_ros.control.interpolation import Interpolation, blend
 from rackinsert_ros.engine.commands.checks import STAGE_PATTERN
 from rackinsert_ros.pose import Array
-from rackinsert_ros.world.suite import SixNumbers
 
 
 class Stage(Config):
     name: Annotated[str, Field(pattern=f"^{STAGE_PATTERN}$")]
     duration: PositiveFloat
     hold: NonNegativeFloat = 0.0  # of the duration, spent at the last waypoint
-    waypoints: tuple[SixNumbers, ...] = Field(min_length=1)  # offsets from home
+    waypoints: tuple[tuple[float, ...], ...] = Field(min_length=1)  # offsets from home
 
     @model_validator(mode="after")
     def _has_time_to_move(self) -> Self:
@@ -29,8 +28,18 @@ class Stage(Config):
 
 class Script(Config):
     interpolation: Interpolation
-    home: SixNumbers
+    home: tuple[float, ...]
     stages: tuple[Stage, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _same_joints(self) -> Self:
+        for stage in self.stages:
+            if any(len(waypoint) != len(self.home) for waypoint in stage.waypoints):
+                raise ValueError(
+                    f"stages: each of {stage.name}'s waypoints needs {len(self.home)} items, "
+                    "as home has"
+                )
+        return self
 
 
 @functools.cache
@@ -45,6 +54,11 @@ class Scripted:
         self._script = validate(Script, _defaults() | parameters, "scripted controller")
 
     def reset(self, task: Task) -> None:
+        if len(task.joint_names) != len(self._script.home):
+            raise ValueError(
+                f"the script is for {len(self._script.home)} joints, and this arm has "
+                f"{len(task.joint_names)}; give home and stages, or choose another controller"
+            )
         self._period = task.control_period
         self._start: Array | None = None
 

@@ -18,6 +18,8 @@ from rackinsert_ros.world.simulation import Period, Simulation
 class Arm:
     """In simulation. The suite's noise is added to the config's, so no config eases a suite."""
 
+    takes_only_positions = False
+
     def __init__(self, simulation: Simulation, setup: TrialSetup, rng: np.random.Generator) -> None:
         self._simulation = simulation
         wrench = np.zeros(6)
@@ -39,8 +41,11 @@ class Arm:
         self._config_order = [arm.actuators.index(name) for name in robot.actuator_names]
 
         noise = setup.suite.noise
-        sizes = np.repeat((noise.joint, 0, noise.force, noise.torque), (6, 6, 3, 3))
-        self._suite_noise = noise_stream(rng, sizes, ["uniform"] * 12 + ["gaussian"] * 6)
+        self._count = count = len(simulation.parts.joints)
+        sizes = np.repeat((noise.joint, 0, noise.force, noise.torque), (count, count, 3, 3))
+        self._suite_noise = noise_stream(rng, sizes, ["uniform"] * 2 * count + ["gaussian"] * 6)
+        scene = simulation.scene
+        self._wrench_errors = list(zip(scene.wrench_bias, scene.wrench_drift, strict=True))
 
     def sense(self) -> tuple[Array, Array, Array]:
         """Joint positions, joint velocities and the wrench, as new arrays."""
@@ -50,7 +55,10 @@ class Arm:
         values = [readings[index] for index in self._readings]
         if self._suite_noise:
             values = list(map(operator.add, values, next(self._suite_noise)))
-        return np.array(values[:6]), np.array(values[6:12]), np.array(values[12:])
+        time, count = self._simulation.data.time, self._count
+        for index, (bias, drift) in enumerate(self._wrench_errors, start=2 * count):
+            values[index] += bias + drift * time
+        return np.array(values[:count]), np.array(values[count:-6]), np.array(values[-6:])
 
     def move(self, targets: list[float]) -> Period:
         """Run one control period towards `targets`, within the limits."""

@@ -1,6 +1,5 @@
 """Completes a robot config for a trial, and finds the arm and the wrist sensor in it."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,6 @@ from rackinsert_ros.robot.names import QPOS, QVEL, Place, actuator_ids, look_up,
 from rackinsert_ros.world.simulation import Simulation
 
 WRENCH = "wrench"
-MAX_JOINT_SPEED = math.pi  # rad/s, for every joint of a UR5e
 _UNLISTED = "(unlisted)"
 
 
@@ -19,12 +17,12 @@ _UNLISTED = "(unlisted)"
 class ArmConfig:
     config: RobotConfig
     sensors: tuple[str, ...]
-    """Six positions, six velocities and the wrench, by their names in the config."""
+    """The joints' positions, their velocities and the wrench, by their names in the config."""
     actuators: tuple[str, ...]
 
 
 def arm_config(config: RobotConfig | None, simulation: Simulation, hardware: bool) -> ArmConfig:
-    """What the config leaves out is ideal, and moves at a UR5e's speed.
+    """What the config leaves out is ideal, and moves at the scene's `max_joint_speed`.
 
     A trial commands only the arm, so other actuators are dropped.
     """
@@ -34,6 +32,7 @@ def arm_config(config: RobotConfig | None, simulation: Simulation, hardware: boo
     known = actuator_ids(model)
     actuators = [list(known)[actuator] for actuator in parts.actuators]
     devices: dict[str, DeviceConfig] = {}
+    speed = simulation.scene.max_joint_speed
     if config:
         for key, entry in config.actuators.items():
             look_up(entry.name, known, "actuator", key)
@@ -41,14 +40,20 @@ def arm_config(config: RobotConfig | None, simulation: Simulation, hardware: boo
         if hardware:
             _require_channels(config, sensors, actuators)
         for name, device in config.devices.items():
-            kept = [e if hardware else _limited(e) for e in device.actuator if e.name in actuators]
+            kept = [
+                e if hardware else _limited(e, speed)
+                for e in device.actuator
+                if e.name in actuators
+            ]
             if kept or device.sensor or device.cam:
                 devices[name] = device.model_copy(update={"actuator": tuple(kept)})
     sensed = {entry.name for device in devices.values() for entry in device.sensor}
     driven = {entry.name for device in devices.values() for entry in device.actuator}
     devices[_UNLISTED] = DeviceConfig(
         sensor=tuple(SensorConfig(name=name) for name in sensors if name not in sensed),
-        actuator=tuple(_limited(ActuatorConfig(name=n)) for n in actuators if n not in driven),
+        actuator=tuple(
+            _limited(ActuatorConfig(name=n), speed) for n in actuators if n not in driven
+        ),
     )
     whole = (
         config.model_copy(update={"devices": devices}) if config else RobotConfig(devices=devices)
@@ -56,8 +61,8 @@ def arm_config(config: RobotConfig | None, simulation: Simulation, hardware: boo
     return ArmConfig(whole, tuple(sensors), tuple(actuators))
 
 
-def _limited(entry: ActuatorConfig) -> ActuatorConfig:
-    speeds = entry.vel_range or (-MAX_JOINT_SPEED, MAX_JOINT_SPEED)
+def _limited(entry: ActuatorConfig, speed: float) -> ActuatorConfig:
+    speeds = entry.vel_range or (-speed, speed)
     return entry.model_copy(update={"vel_range": speeds})
 
 
@@ -83,7 +88,10 @@ def _require_channels(config: RobotConfig, sensors: list[str], actuators: list[s
     devices = [device for device in config.devices.values() if device.type]
     read = {entry.name for device in devices for entry in device.sensor if entry.hdr_id}
     driven = {e.name for device in devices for e in device.actuator if e.hdr_id is not None}
-    for kind, names, wired in (("sensor", sensors[:6], read), ("actuator", actuators, driven)):
+    for kind, names, wired in (
+        ("sensor", sensors[: len(actuators)], read),
+        ("actuator", actuators, driven),
+    ):
         for name in names:
             if name not in wired:
                 raise InputError(

@@ -6,26 +6,26 @@ import numpy as np
 
 from rackinsert_ros.engine.arm import Arm
 from rackinsert_ros.engine.arm_config import WRENCH, arm_config
-from rackinsert_ros.engine.real_arm import at_real_socket
+from rackinsert_ros.engine.real_arm import scene_at_real_socket
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import SafetyError
 from rackinsert_ros.robot.hardware.wiring import wired_devices
 from rackinsert_ros.robot.names import sensor_sources
-from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.scene_warnings import scene_warnings
 from rackinsert_ros.world.simulation import Simulation
 
 
 def check_setup(setup: TrialSetup, seed: int) -> None:
-    spec = draw_trial(setup.suite, seed)
-    simulation = Simulation(setup.suite, spec)
+    scene = build_scene(setup.suite, seed)
+    simulation = Simulation(scene)
     for warning in scene_warnings(simulation):
         logging.getLogger(__name__).warning("warning: %s", warning)
     if not setup.robot:
         return
     arm = arm_config(setup.robot, simulation, setup.hardware)
-    home = simulation.data.qpos[simulation.parts.qpos] - spec.start_offset
+    home = scene.start - scene.start_offset
     spread = setup.suite.layout.start_joints
     for key, entry in setup.robot.actuators.items():
         if entry.pos_range and entry.name in arm.actuators:
@@ -41,5 +41,5 @@ def check_setup(setup: TrialSetup, seed: int) -> None:
     except SafetyError as error:
         raise InputError(f"robot config: at rest, {error}; allow for the tool's weight") from error
     if setup.hardware:
-        at_real_socket(setup, spec)
+        scene_at_real_socket(setup, seed)
         wired_devices(arm.config, sensor_sources(simulation.model, {WRENCH: np.zeros(6)}))

@@ -14,9 +14,12 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.robot import Reading, Robot
 from rackinsert_ros.world.board import cable
-from rackinsert_ros.world.board.connectors import GRIP_LENGTH
-from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.board.connectors import CONNECTORS, GRIP_LENGTH
+from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.board.scene import board_scene
+from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.simulation import Period, Simulation
 
 _CLEAR = 0.02  # m from the mouth, beyond which the plug may move sideways
@@ -24,44 +27,46 @@ _WITHDRAWAL_STEP = 0.005  # m; over this, a straight line in joint space is stra
 _SAME_POSE = 1e-4  # m and rad
 
 
-def at_real_socket(setup: TrialSetup, spec: TrialSpec) -> TrialSpec:
+def scene_at_real_socket(setup: TrialSetup, seed: int) -> Scene:
     """The trial with the board moved, so that its port is at the config's `socket_pose`."""
-    given = setup.robot and setup.robot.socket_pose
+    suite, given = setup.suite, setup.robot and setup.robot.socket_pose
+    scene = build_scene(suite, seed)
     if not given:
-        if setup.suite.scene:
-            return spec
+        if suite.scene:
+            return scene
         raise InputError(
             "robot config: a trial on hardware needs socket_pose; "
             "give the position and quaternion of the real socket's mouth"
         )
-    scene = Simulation(setup.suite, spec)
-    shift = given.to_pose() @ scene.site_pose(scene.parts.mouth).inverse()
-    if setup.suite.scene:
+    simulation, model = Simulation(scene), scene.model
+    shift = given.to_pose() @ simulation.site_pose(scene.parts.mouth).inverse()
+    if suite.scene:
         if np.abs((*shift.position, *shift.rotation_vector)).max() > _SAME_POSE:
             raise InputError(
-                f"robot config: socket_pose is not where {setup.suite.scene.name} has the socket; "
+                f"robot config: socket_pose is not where {suite.scene.name} has the socket; "
                 "put the socket there in your scene, and remove socket_pose"
             )
-        return spec
-    board = scene.data.body(scene.model.body_rootid[scene.model.site_bodyid[scene.parts.mouth]])
-    return replace(spec, board_pose=shift @ Pose(board.xpos, np.roll(board.xquat, -1)))
+        return scene
+    board = simulation.data.body(model.body_rootid[model.site_bodyid[scene.parts.mouth]])
+    board_pose = shift @ Pose(board.xpos, np.roll(board.xquat, -1))
+    return board_scene(suite, replace(draw_trial(suite, seed), board_pose=board_pose))
 
 
 class RealArm(Arm):
     """Building one connects, and moves the arm to the trial's start."""
 
+    takes_only_positions = True
     # A trial's robot stays open until the next has taken over its connections.
     _latest: ClassVar[Robot | None] = None
 
-    def __init__(
-        self, simulation: Simulation, setup: TrialSetup, spec: TrialSpec, kinematics: Kinematics
-    ) -> None:
+    def __init__(self, simulation: Simulation, setup: TrialSetup, kinematics: Kinematics) -> None:
         start = simulation.data.qpos.copy()
         super().__init__(simulation, setup, np.random.default_rng(0))
         self.disconnect()
         RealArm._latest = self.robot
         self._kinematics = kinematics
-        self._plug_length = None if setup.suite.scene else spec.connector.length + GRIP_LENGTH
+        connector = CONNECTORS.get(simulation.scene.data_sheet["connector"])
+        self._plug_length = connector.length + GRIP_LENGTH if connector else None
         measured = self.robot.measured
         self._add_weight = WRENCH not in measured or self.robot.config.weight_removed
         slices = self.robot.sensor_slices
@@ -110,8 +115,7 @@ class RealArm(Arm):
         wrist = simulation.site_pose(simulation.parts.wrist)
         weight = simulation.tool_mass * simulation.model.opt.gravity @ wrist.rotation
         if self._add_weight:
-            tool = simulation.model.site_bodyid[simulation.parts.wrist]
-            lever = (wrist.inverse() @ Pose(simulation.data.subtree_com[tool])).position
+            lever = (wrist.inverse() @ Pose(simulation.tool_center())).position
             values[12:] += (*weight, *np.cross(lever, weight))
         self._values = values
         self._drape_cable()

@@ -16,9 +16,14 @@ def simulate_again(setup: TrialSetup, record: TrialRecord) -> FrameLog:
     trial = Trial(setup, record.info.seed, record.info.index)
     log = FrameLog(trial.info)
     log.add(trial.frame)
-    for ctrl, stage in zip(record.history.ctrl[1:], record.history.stage[1:].tolist(), strict=True):
-        if not trial.frame.ending:
-            log.add(trial.repeat(ctrl, stage))
+    history = record.history
+    for row, request in enumerate(history.requests()[1:], start=1):
+        if trial.frame.ending:
+            break
+        if request:
+            log.add(trial.step(request))
+        else:
+            log.add(trial.repeat(history.ctrl[row], str(history.stage[row])))
     if not trial.frame.ending:
         log.add(trial.end(record.ending.reason, record.ending.message))
     return log

@@ -14,6 +14,7 @@ class TrialSetup(Config):
     latency: float = Field(default=0.0, ge=0, le=10)  # s, from a command to its effect
     robot: RobotConfig | None = None
     hardware: bool = False  # a `Trial` then connects to the robot's devices
+    ground_truth: bool = False  # the controller sees where the plug and the port really are
     unattended: bool = False  # hardware moves to each trial's start without asking
 
     @model_validator(mode="after")

@@ -6,14 +6,17 @@ import numpy as np
 from rackinsert_ros.contract import Task
 from rackinsert_ros.frames import TrialInfo
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.kinematics import describe_arm
+from rackinsert_ros.world.opening import measure_opening
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
 
 
 def describe(
-    simulation: Simulation, suite: Suite, spec: TrialSpec, seed: int, index: int
+    simulation: Simulation, suite: Suite, seed: int, index: int, readings: dict[str, int]
 ) -> TrialInfo:
+    """`readings` are the names and lengths of what the further sensors read."""
+    scene = simulation.scene
     parts = simulation.parts
     target = simulation.target()
     axis = target.bottom - target.mouth.position
@@ -24,25 +27,25 @@ def describe(
         socket = _facing(socket.position, axis)
         tip = Pose(tip.position, socket.quaternion)
     wrist = simulation.site_pose(parts.wrist).inverse()
-    built_in = suite.scene is None
-    grasp = spec.connector.grasp if built_in else wrist @ tip
     task = Task(
-        connector=spec.connector.name if built_in else "custom",
-        socket_pose=socket @ spec.socket_error,
+        socket_pose=socket @ scene.socket_error,
         socket_depth=round(depth, 9),
-        grasp=grasp,
+        grasp=scene.grasp or wrist @ tip,
         control_period=suite.control_period,
         time_limit=suite.time_limit,
-        joint_names=suite.names.joints,
+        joint_names=tuple(simulation.model.joint(joint).name for joint in parts.joints),
         tool_mass=simulation.tool_mass,
-        tool_center_of_mass=_tool_center(simulation, wrist, spec.grasp_error),
+        tool_center_of_mass=_tool_center(simulation, wrist, scene.grasp_error),
+        readings=readings,
+        arm=describe_arm(simulation),
+        **scene.data_sheet,
     )
     ports = {name: simulation.port(*sites) for name, sites in parts.ports.items()}
     return TrialInfo(
         index=index,
         seed=seed,
         task=task,
-        port=spec.port if built_in else suite.names.socket_mouth,
+        port=task.port,
         other_ports={
             name: port
             for name, port in ports.items()
@@ -50,14 +53,10 @@ def describe(
         },
         oriented=oriented,
         timestep=simulation.model.opt.timestep,
-        draws=spec.draws() if built_in else _socket_errors(spec),
-        scene_xml=simulation.xml,
+        draws=scene.draws,
+        scene_xml=scene.xml,
+        opening=measure_opening(simulation) if suite.scene else [],
     )
-
-
-def _socket_errors(spec: TrialSpec) -> dict[str, float]:
-    """The draws that apply to a user's scene."""
-    return {name: value for name, value in spec.draws().items() if name.startswith("socket")}
 
 
 def _facing(position: Array, axis: Array) -> Pose:
@@ -69,7 +68,7 @@ def _facing(position: Array, axis: Array) -> Pose:
 def _tool_center(simulation: Simulation, world: Pose, grasp_error: Pose) -> tuple[float, ...]:
     """In the wrist frame, with the plug put back at its nominal grasp, so as to give none away."""
     model, data, parts = simulation.model, simulation.data, simulation.parts
-    center = data.subtree_com[model.site_bodyid[parts.wrist]]
+    center = simulation.tool_center()
     if simulation.tool_mass:
         plug, tip = model.site_bodyid[parts.tip], simulation.site_pose(parts.tip)
         nominal = tip @ grasp_error.inverse() @ tip.inverse() @ Pose(data.xipos[plug])

@@ -21,7 +21,7 @@ from rackinsert_ros.world.board.scene import cell_xml
 from rackinsert_ros.world.models import compile_mjcf, names_of
 from rackinsert_ros.world.suite import Names, load_suite
 
-SAME_END = 1e-5  # m between the tips of a trial and of its repetition
+SAME_PATH = 1e-5  # m between a trial and its repetition, at any tick
 SAME_SCENE = 1e-3  # m; RackInsert-C's sites lag its qpos by a step
 _UNKNOWN_PORT = (0, 0, -0.03)  # from mouth to bottom
 
@@ -32,13 +32,21 @@ def repeat_trial(run: Run, index: int, warn: Warn) -> FrameLog:
     """Simulate a trial again, from its seed and its stored commands."""
     stored = run.record(index)
     log = simulate_again(run.setup, stored)
-    end, history = log.frames[-1], stored.history
-    gap = float(np.linalg.norm(end.tip.position - history.tip[-1, :3]))
-    if gap > SAME_END or len(log.frames) != len(history.time):
+    again, history = log.record().history, stored.history
+    rows = min(len(again.time), len(history.time))
+    gaps = {
+        "plug": np.linalg.norm(again.tip[:rows, :3] - history.tip[:rows, :3], axis=1).max(),
+        "port": max(
+            np.linalg.norm(again.mouth[:rows, :3] - history.mouth[:rows, :3], axis=1).max(),
+            np.linalg.norm(again.bottom[:rows] - history.bottom[:rows], axis=1).max(),
+        ),
+    }
+    part = max(gaps, key=lambda name: gaps[name])
+    if gaps[part] > SAME_PATH or len(again.time) != len(history.time):
         warn(
-            f"simulated again, trial {index} ends {1e3 * gap:.2f} mm from where it did, after "
-            f"{end.observation.time:.2f} s of {history.time[-1]:.2f} s; the run may be from other "
-            "library versions or another kind of machine"
+            f"simulated again, the {part} of trial {index} is up to {1e3 * gaps[part]:.2f} mm from "
+            f"where it was, and ends after {again.time[-1]:.2f} s of {history.time[-1]:.2f} s; the "
+            "run may be from other library versions or another kind of machine"
         )
     return log
 

@@ -2,15 +2,18 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rackinsert_ros.contract import Task
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.vectors import Quaternion, clip, float_view, subtract, turn_between
 from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.board.scene import board_scene
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
 
@@ -20,27 +23,45 @@ _MAX_ERROR = 0.2  # that one step tries to remove
 
 
 class Kinematics:
-    """Between six joint positions and the pose, in `world`, of a point held at `grasp`."""
+    """Between an arm's joint positions and the pose, in `world`, of the plug's nominal tip."""
 
-    def __init__(self, scene: Simulation, grasp: Pose) -> None:
-        self._model, parts = _bare_arm(scene, grasp), scene.parts
+    def __init__(self, arm: Mapping[str, Any], grasp: Pose) -> None:
+        """Use `of` or `ur5e`. `arm` is from `describe_arm`, and `grasp` is the tip in `tool0`."""
+        self._model, joints = _bare_arm(arm, grasp), arm["joints"]
+        count = len(joints)
         self._data = mujoco.MjData(self._model)
-        self._order = [self._model.joint(str(joint)).id for joint in parts.joints]
-        self._low, self._high = parts.ctrl_range.T.tolist()
+        self._order = [self._model.joint(str(joint["id"])).id for joint in joints]
+        self._low = [-math.inf if each["low"] is None else each["low"] for each in joints]
+        self._high = [math.inf if each["high"] is None else each["high"] for each in joints]
         tcp = self._data.body("tcp")
         self._tcp, self._position, self._quaternion = tcp.id, tcp.xpos, tcp.xquat
-        self._jacobian, self._normal = np.empty((2, 6, 6))
+        self._jacobian, self._normal = np.empty((6, count)), np.empty((count, count))
         self._linear, self._angular = self._jacobian[:3], self._jacobian[3:]
-        self._error, self._gradient, self._step = np.empty((3, 6))
+        self._error = np.empty(6)
+        self._gradient, self._step = np.empty((2, count))
         self._qpos, self._errors = float_view(self._data.qpos), float_view(self._error)
-        self._diagonal = float_view(self._normal.reshape(-1))[::7]
+        self._diagonal = float_view(self._normal.reshape(-1))[:: count + 1]
+
+    @classmethod
+    def of(cls, task: Task) -> "Kinematics":
+        """For the arm of any task. Raises `ValueError` for a task that was made without one."""
+        if not task.arm:
+            raise ValueError("this Task does not describe its arm; use Kinematics.ur5e(task.grasp)")
+        return cls(task.arm, task.grasp)
 
     @classmethod
     def ur5e(cls, grasp: Pose) -> "Kinematics":
-        """For the built-in cell's arm. Pass `Task.grasp`."""
-        return cls(_nominal_cell(), grasp)
+        """For the board's arm. Pass `Task.grasp`."""
+        return cls(_board_arm(), grasp)
+
+    def jacobian(self, joint_positions: ArrayLike) -> Array:
+        """The 6 x n matrix from joint velocities to the tip's twist, as in `Command.tcp_twist`."""
+        self._move(np.asarray(joint_positions, dtype=float).tolist())
+        self._update_jacobian()
+        return self._jacobian[:, self._order]
 
     def forward(self, joint_positions: ArrayLike) -> Pose:
+        """The tip's pose. The positions are in rad or m, in the order of `Task.joint_names`."""
         turn = self._move(np.asarray(joint_positions, dtype=float).tolist())
         return Pose(self._position.tolist(), turn)
 
@@ -72,13 +93,17 @@ class Kinematics:
         w, x, y, z = self._quaternion.tolist()
         return x, y, z, w
 
-    def _solve(self, error: Sequence[float], damping: float) -> list[float]:
-        """The change in `_qpos`, as of the last `_move`, that moves the point by `error`."""
+    def _update_jacobian(self) -> None:
         mujoco.mj_comPos(self._model, self._data)
         mujoco.mj_jacBody(self._model, self._data, self._linear, self._angular, self._tcp)
+
+    def _solve(self, error: Sequence[float], damping: float) -> list[float]:
+        """The change in `_qpos`, as of the last `_move`, that moves the point by `error`."""
+        self._update_jacobian()
         mujoco.mju_mulMatTMat(self._normal, self._jacobian, self._jacobian)
         for index, value in enumerate(error):
             self._errors[index] = value
+        for index in self._order:
             self._diagonal[index] += damping
         mujoco.mju_cholFactor(self._normal, 0)
         mujoco.mju_mulMatTVec(self._gradient, self._jacobian, self._error)
@@ -86,31 +111,50 @@ class Kinematics:
         return self._step.tolist()
 
 
-def _bare_arm(scene: Simulation, grasp: Pose) -> mujoco.MjModel:
+def describe_arm(simulation: Simulation) -> dict[str, Any]:
+    """The arm's joints and wrist where they are now, in `world`, as plain values."""
+    model, data, parts = simulation.model, simulation.data, simulation.parts
+    joints = [
+        {
+            "id": joint,
+            "type": int(model.jnt_type[joint]),
+            "moves_wrist": int(model.jnt_bodyid[joint]) in parts.carriers,
+            "anchor": data.xanchor[joint].tolist(),
+            "axis": data.xaxis[joint].tolist(),
+            "position": float(data.qpos[model.jnt_qposadr[joint]]),
+            "low": low if math.isfinite(low) else None,
+            "high": high if math.isfinite(high) else None,
+        }
+        for joint, (low, high) in zip(parts.joints.tolist(), parts.ctrl_range.tolist(), strict=True)
+    ]
+    return {"joints": joints, "wrist": simulation.site_pose(parts.wrist).to_dict()}
+
+
+def _bare_arm(arm: Mapping[str, Any], grasp: Pose) -> mujoco.MjModel:
     """The arm's joints, named by their ids, and a body `tcp`. It is far quicker than the scene."""
-    model, data, parts = scene.model, scene.data, scene.parts
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.compiler.boundmass = spec.compiler.boundinertia = 1
     spec.memory = 1 << 16
     last = spec.worldbody
-    for joint in sorted(parts.joints):  # a parent's joints come before its children's
-        if model.jnt_bodyid[joint] in parts.carriers:
+    # A parent's joints come before its children's.
+    for joint in sorted(arm["joints"], key=lambda each: each["id"]):
+        if joint["moves_wrist"]:
             link = last = last.add_body()
         else:
             link = spec.worldbody.add_body()
         link.add_joint(
-            name=str(joint),
-            type=mujoco.mjtJoint(model.jnt_type[joint]),
-            pos=data.xanchor[joint],
-            axis=data.xaxis[joint],
-            ref=data.qpos[model.jnt_qposadr[joint]],
+            name=str(joint["id"]),
+            type=mujoco.mjtJoint(joint["type"]),
+            pos=joint["anchor"],
+            axis=joint["axis"],
+            ref=joint["position"],
         )
-    tcp = scene.site_pose(parts.wrist) @ grasp
+    tcp = Pose(**arm["wrist"]) @ grasp
     last.add_body(name="tcp", pos=tcp.position, quat=np.roll(tcp.quaternion, 1))
     return spec.compile()
 
 
 @functools.cache
-def _nominal_cell() -> Simulation:
-    return Simulation(Suite(), draw_trial(Suite(), 0))
+def _board_arm() -> dict[str, Any]:
+    return describe_arm(Simulation(board_scene(Suite(), draw_trial(Suite(), 0))))

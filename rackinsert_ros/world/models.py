@@ -1,14 +1,25 @@
 """Compiles MJCF files, and looks names up, with errors that a user can act on."""
 
 import logging
+import math
 from pathlib import Path
 
 import mujoco
+import numpy as np
 
 from rackinsert_ros.config import read_bytes
 from rackinsert_ros.errors import InputError, one_line, suggest
 
 MAX_SCENE_BYTES = 16 * 1024 * 1024
+MIN_TIMESTEP = 1e-9  # s
+_FINITE_OPTIONS = ("gravity", "wind", "density", "viscosity", "impratio")
+_FINITE_ARRAYS = (
+    *("qpos0", "key_qpos", "key_qvel", "key_ctrl", "site_pos", "site_quat"),
+    *("body_pos", "body_quat", "body_mass", "body_inertia", "body_gravcomp"),
+    *("jnt_pos", "jnt_axis", "jnt_stiffness", "dof_armature", "dof_damping", "dof_frictionloss"),
+    *("geom_pos", "geom_quat", "geom_size", "geom_friction", "geom_solref", "geom_solimp"),
+    *("actuator_gainprm", "actuator_biasprm", "actuator_gear"),
+)
 _KINDS = {
     "actuator": (mujoco.mjtObj.mjOBJ_ACTUATOR, "nactuator"),
     "body": (mujoco.mjtObj.mjOBJ_BODY, "nbody"),
@@ -43,6 +54,20 @@ def compile_mjcf(path: Path) -> mujoco.MjModel:
                 "as in assets/cells/board/cell.xml.j2"
             ) from error
         raise InputError(f"{path} is not valid MJCF: {one_line(error)}; mend the file") from error
+
+
+def check_numbers(model: mujoco.MjModel, path: Path) -> None:
+    """Raise `InputError` for numbers that MuJoCo compiles, but that no physics can have."""
+    if not MIN_TIMESTEP <= model.opt.timestep < math.inf:
+        raise InputError(
+            f"{path}: the timestep is {model.opt.timestep:g}; give seconds, such as 0.002"
+        )
+    for holder, names in ((model.opt, _FINITE_OPTIONS), (model, _FINITE_ARRAYS)):
+        for name in names:
+            if not np.isfinite(getattr(holder, name)).all():
+                raise InputError(
+                    f"{path}: {name.replace('_', ' ')} has nan or inf; give finite numbers"
+                )
 
 
 def names_of(model: mujoco.MjModel, kind: str) -> dict[str, int]:

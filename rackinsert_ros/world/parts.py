@@ -20,7 +20,7 @@ class Parts:
     def __init__(self, model: mujoco.MjModel, names: Names) -> None:
         self.joints = np.array([_arm_joint(model, name) for name in names.joints])
         if len(set(names.joints)) < len(names.joints):
-            raise InputError("names.joints has a joint twice; list six different ones")
+            raise InputError("names.joints has a joint twice; list different ones")
         self.qpos = model.jnt_qposadr[self.joints]
         self.dofs = model.jnt_dofadr[self.joints]
         wanted = names.actuators or (None,) * len(self.joints)
@@ -52,6 +52,24 @@ class Parts:
             raise InputError("the wrist's torque sensor needs a force sensor on the same site")
         self.carriers = self._carriers(model)
         self.roles = self._geom_roles(model)
+        self.tool_bodies = self._tool_bodies(model)
+
+    def _tool_bodies(self, model: mujoco.MjModel) -> list[int]:
+        """The roots of what hangs on the wrist sensor: the tool, and free bodies that it holds."""
+        if self.force is None:
+            return []
+        roots = [int(model.site_bodyid[self.wrist])]
+        welds = _welded_pairs(model)
+        plug = int(model.body_rootid[model.site_bodyid[self.tip]])
+        is_welded = any(model.body_rootid[body] == plug for pair in welds for body in pair)
+        if _is_free(model, plug) and not is_welded:  # then the fingers hold it
+            roots.append(plug)
+        for root in roots:  # which grows on the way
+            for holder, held in welds:
+                tree = int(model.body_rootid[held])
+                if root in _lineage(model, holder) and _is_free(model, tree) and tree not in roots:
+                    roots.append(tree)
+        return roots
 
     def _carriers(self, model: mujoco.MjModel) -> list[int]:
         """The bodies that move the wrist. A loose plug is taken to follow the arm's last link."""
@@ -80,6 +98,22 @@ class Parts:
             elif (parent := model.body_parentid[body]) and body_roles[parent] in (ROBOT, PLUG):
                 body_roles[body] = body_roles[parent]
         return np.append(body_roles[model.geom_bodyid], OTHER)
+
+
+def _welded_pairs(model: mujoco.MjModel) -> list[tuple[int, int]]:
+    """The bodies of each active weld, in both orders."""
+    pairs = []
+    for weld in np.flatnonzero((model.eq_type == mujoco.mjtEq.mjEQ_WELD) & model.eq_active0):
+        first, second = model.eq_obj1id[weld], model.eq_obj2id[weld]
+        if model.eq_objtype[weld] == mujoco.mjtObj.mjOBJ_SITE:
+            first, second = model.site_bodyid[[first, second]]
+        pairs += [(first, second), (second, first)]
+    return pairs
+
+
+def _is_free(model: mujoco.MjModel, body: int) -> bool:
+    joint = model.body_jntadr[body]
+    return joint >= 0 and model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_FREE
 
 
 def _lineage(model: mujoco.MjModel, body: int) -> list[int]:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 import mujoco
+import numpy as np
 
 from rackinsert_ros.world.parts import FIXTURE, ROBOT
 from rackinsert_ros.world.simulation import Simulation
+
+_MAX_SAG = 0.0005  # m
 
 
 def scene_warnings(simulation: Simulation) -> Iterator[str]:
@@ -25,6 +28,12 @@ def scene_warnings(simulation: Simulation) -> Iterator[str]:
             "no force sensor is called 'wrist_force', so the wrench is zero and no force is "
             "scored; name the wrist's in the suite, as names.force_sensor"
         )
+    sag = _sag(simulation)
+    if sag > _MAX_SAG:
+        yield (
+            f"the arm's weight will pull the plug {1e3 * sag:.1f} mm from its target, and a force "
+            'controller may then press hard; add gravcomp="1" to the bodies of the arm and tool'
+        )
     starts = zip(parts.joints, data.qpos[parts.qpos], parts.ctrl_range, strict=True)
     for joint, start, (low, high) in starts:
         if not low <= start <= high:
@@ -32,3 +41,13 @@ def scene_warnings(simulation: Simulation) -> Iterator[str]:
                 f"joint {model.joint(joint).name!r} starts at {start:.4g}, outside its control "
                 f"range of {low:.4g} to {high:.4g}; set home in the suite, in radians or metres"
             )
+
+
+def _sag(simulation: Simulation) -> float:
+    """How far the tip moves before the servos bear the weight that nothing else does."""
+    model, data, parts = simulation.model, simulation.data, simulation.parts
+    weight = (data.qfrc_gravcomp - data.qfrc_bias)[parts.dofs]
+    jacobian = np.empty((3, model.nv))
+    mujoco.mj_jac(model, data, jacobian, None, data.site_xpos[parts.tip], parts.carriers[0])
+    stiffness = model.actuator_gainprm[parts.actuators, 0]
+    return float(np.linalg.norm(jacobian[:, parts.dofs] @ (weight / stiffness)))

@@ -1,7 +1,7 @@
 """Steps a scene one control period at a time, and reads its ground truth."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import mujoco
@@ -11,11 +11,10 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.frames import Port
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.vectors import float_view
-from rackinsert_ros.world.board.draws import TrialSpec
-from rackinsert_ros.world.board.scene import cell_xml
-from rackinsert_ros.world.models import compile_mjcf, names_of, read_mjcf
-from rackinsert_ros.world.parts import FIXTURE, PLUG, ROBOT, Parts
-from rackinsert_ros.world.suite import MAX_STEPS_PER_TICK, Suite, whole_multiple
+from rackinsert_ros.world.models import names_of
+from rackinsert_ros.world.parts import FIXTURE, PLUG, ROBOT
+from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.world.suite import MAX_STEPS_PER_TICK, whole_multiple
 
 # After any of these the state is not a solution of the physics.
 _FATAL_WARNINGS = [
@@ -41,22 +40,13 @@ class Period:
 class Simulation:
     """One trial's scene, at its start."""
 
-    def __init__(self, suite: Suite, spec: TrialSpec) -> None:
-        if suite.scene is None:
-            self.xml = cell_xml(suite, spec)
-            self.model = mujoco.MjModel.from_xml_string(self.xml)
-        else:
-            self.xml = read_mjcf(suite.scene)
-            self.model = compile_mjcf(suite.scene)
-            option = self.model.opt
-            option.timestep = suite.timestep or option.timestep
-            option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_SENSOR)  # the force is scored
-            if option.disableflags & int(mujoco.mjtDisableBit.mjDSBL_GRAVITY):
-                option.gravity[:] = 0  # so that no weight is taken off the wrist's force
-        self.steps = _steps_per_tick(suite.control_period, self.model.opt.timestep)
-        self.parts = Parts(self.model, suite.names)
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.model, self.parts = scene, scene.model, scene.parts
+        self.steps = _steps_per_tick(scene.control_period, self.model.opt.timestep)
         self.data = mujoco.MjData(self.model)
-        self._start(suite, spec)
+        self.after_step: list[Callable[[], None]] = []
+        """Each is called after every physics step."""
+        self._start()
 
         self._shares_left = np.linspace(1, 0, self.steps + 1)[1:].tolist()
         self._ctrl, self._arm_controls = float_view(self.data.ctrl), self.parts.ctrl.tolist()
@@ -72,17 +62,31 @@ class Simulation:
         bodies = self.model.site_bodyid[ends]
         moves = self.model.body_weldid[bodies].any() or self.model.nmocap
         self._fixed_target = None if moves else self.port(*ends)
-        tool = self.model.site_bodyid[self.parts.wrist]
-        sensed = self.parts.force is not None
-        self.tool_mass = float(self.model.body_subtreemass[tool]) if sensed else 0.0
+        self.tool_mass = math.fsum(self._tool_masses().values())
         self._weight = (self.tool_mass * self.model.opt.gravity).tolist()
 
-    def _start(self, suite: Suite, spec: TrialSpec) -> None:
+    def _tool_masses(self) -> dict[int, float]:
+        """What each of the tool's trees hangs on the wrist. A free body may bear its own weight."""
+        model, masses = self.model, {}
+        for root in self.parts.tool_bodies:
+            borne = (model.body_mass * model.body_gravcomp)[model.body_rootid == root].sum()
+            is_tool = root == self.parts.tool_bodies[0]
+            masses[root] = float(model.body_subtreemass[root] - (0.0 if is_tool else borne))
+        return masses
+
+    def tool_center(self) -> Array:
+        """The centre of `tool_mass` in `world`, as of the last full step."""
+        if not self.tool_mass:
+            return self.data.subtree_com[self.model.site_bodyid[self.parts.wrist]].copy()
+        masses = self._tool_masses()
+        return np.average(self.data.subtree_com[list(masses)], 0, list(masses.values()))
+
+    def _start(self) -> None:
         model, data, parts = self.model, self.data, self.parts
-        if (key := names_of(model, "key").get("home")) is not None:
+        key = names_of(model, "key").get("home")
+        if key is not None:
             mujoco.mj_resetDataKeyframe(model, data, key)
-        if suite.scene is not None:  # the built-in cell is written at its start pose
-            data.qpos[parts.qpos] = np.add(suite.home or data.qpos[parts.qpos], spec.start_offset)
+        data.qpos[parts.qpos] = self.scene.start
         data.ctrl[parts.ctrl] = data.qpos[parts.qpos]
         for servo, start in zip(parts.actuators, data.qpos[parts.qpos], strict=True):
             if model.actuator_actnum[servo]:  # a lag or a delay would pull it towards zero at first
@@ -113,19 +117,29 @@ class Simulation:
 
         They move from `start`, or else from where they are.
         """
-        model, data, ctrl = self.model, self.data, self._ctrl
-        force, rotation = self._force, self._site_rotations[self.parts.wrist]
+        ctrl = self._ctrl
         start = self.set_points() if start is None else start
         ramps = [
             (index, end, end - begin)
             for index, begin, end in zip(self._arm_controls, start, targets, strict=True)
         ]
-        (u, v, w), forces = self._weight, []
-        touched = off_limits = False
-        try:
+
+        def move_set_points() -> Iterator[None]:
             for left in self._shares_left:
                 for index, end, change in ramps:
                     ctrl[index] = end - left * change
+                yield
+
+        return self.run_period(move_set_points())
+
+    def run_period(self, actuation: Iterator[None]) -> Period:
+        """Take a physics step each time that `actuation` yields, which it does `steps` times."""
+        model, data, after_step = self.model, self.data, self.after_step
+        force, rotation = self._force, self._site_rotations[self.parts.wrist]
+        (u, v, w), forces = self._weight, []
+        touched = off_limits = False
+        try:
+            for _ in actuation:
                 mujoco.mj_step(model, data)
                 (x, y, z), (a, b, c, d, e, f, g, h, i) = force.tolist(), rotation.tolist()
                 # force + weight @ rotation: the sensor's hold on the tool, less what bears it
@@ -139,6 +153,8 @@ class Simulation:
                 if data.ncon:
                     plug, robot = self.contacts()
                     touched, off_limits = touched or plug, off_limits or robot
+                for call in after_step:
+                    call()
         except mujoco.FatalError as error:
             raise DivergedError(one_line(error)) from error
         if any(self._warnings.tolist()):
@@ -160,6 +176,13 @@ class Simulation:
     def wrench(self) -> list[float]:
         """What acts on the tool. MuJoCo's sensors give the opposite: the arm's hold on it."""
         return [-value for value in self._force.tolist() + self._torque.tolist()]
+
+    def joint_efforts(self) -> Array:
+        """The torque or force that each of the arm's drives exerts, holding up the arm included."""
+        data = self.data
+        passive = self.model.jnt_actgravcomp[self.parts.joints] == 0
+        driven = (data.qfrc_actuator + data.qfrc_applied)[self.parts.dofs]
+        return driven + passive * data.qfrc_gravcomp[self.parts.dofs]
 
     def site_pose(self, site: int) -> Pose:
         mujoco.mju_mat2Quat(self._quaternion, self._site_rotations[site])

@@ -21,8 +21,7 @@ HOME = (-0.1597, -1.3542, -1.6648, -1.6933, 1.5710, 1.4110)
 MAX_TICKS = 1_000_000
 MAX_STEPS_PER_TICK = 1000
 
-SixNames = Annotated[tuple[str, ...], Field(min_length=6, max_length=6)]
-SixNumbers = Annotated[tuple[float, ...], Field(min_length=6, max_length=6)]
+JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=64)]
 Friction = Annotated[float, Field(gt=0, le=10)]
 
 
@@ -68,8 +67,8 @@ class Noise(Config):
 class Names(Config):
     """What things are called in a user's scene."""
 
-    joints: SixNames = JOINT_NAMES
-    actuators: SixNames | None = None  # by default, those that drive the joints
+    joints: JointNames = JOINT_NAMES
+    actuators: JointNames | None = None  # by default, those that drive the joints
     plug_tip: str = "plug_tip"
     socket_mouth: str = "socket_mouth"
     socket_bottom: str = "socket_bottom"
@@ -86,7 +85,7 @@ class Suite(Config):
     connectors: tuple[Literal["sfp", "sc"], ...] = Field(default=("sfp",), min_length=1)
     ports: tuple[Annotated[str, AfterValidator(_known_port)], ...] = ("sfp0",)
     friction: tuple[Friction, Friction] = (0.4, 0.4)
-    home: SixNumbers | None = None  # by default, the scene's keyframe `home`
+    home: tuple[float, ...] | None = None  # by default, the scene's keyframe `home`
     layout: Layout = Layout()
     errors: Errors = Errors()
     noise: Noise = Noise()
@@ -100,6 +99,12 @@ class Suite(Config):
             raise ValueError("friction: write the range as [low, high]")
         if self.time_limit / self.control_period > MAX_TICKS:
             raise ValueError(f"time_limit: a trial may have at most {MAX_TICKS} ticks")
+        count = len(self.names.joints)
+        for name, values in (("home", self.home), ("names.actuators", self.names.actuators)):
+            if values is not None and len(values) != count:
+                raise ValueError(
+                    f"{name}: give {count} items, one for each joint, not {len(values)}"
+                )
         for connector in self.connectors:
             if not self.ports_of(connector):
                 raise ValueError(f"ports: none takes {connector}; add one, or write [] for all")

@@ -18,10 +18,10 @@ def cell(tmp_path_factory, tmp_path):
     return stored_run(tmp_path_factory, "cell", tmp_path / "cell")
 
 
-def unrecord(run, nudge=0.0):
+def unrecord(run, column="tip", rows=0, nudge=0.0):
     folder = run / "trials" / "0001"
     record = load_record(folder / "frames.npz")
-    record.history.ctrl[1:, 0] += nudge
+    record.history.columns[column][rows, 0] += nudge
     save_record(folder / "frames.npz", record, recorded=False)
     (folder / "trace.csv").unlink()
     (folder / "scene.xml").unlink()
@@ -45,12 +45,16 @@ def test_a_trial_that_was_not_recorded_is_the_same_simulated_again(cell):
         np.testing.assert_array_equal(getattr(again, name), getattr(recorded, name))
 
 
-def test_a_trial_that_ends_elsewhere_gets_a_warning(cell):
-    unrecord(cell, nudge=0.001)
+@pytest.mark.parametrize(
+    ("column", "rows", "part"),
+    [("requested/tcp_pose", slice(None), "plug"), ("tip", 5, "plug"), ("mouth", 5, "port")],
+)
+def test_a_trial_that_goes_another_way_gets_a_warning(cell, column, rows, part):
+    unrecord(cell, column, rows, nudge=0.001)
     warnings = []
     trial_clip(Run(cell), 1, None, warnings.append)
     assert len(warnings) == 1
-    assert "trial 1 ends 0." in warnings[0]
+    assert f"the {part} of trial 1 is up to 1.0" in warnings[0]
 
 
 @pytest.mark.parametrize("kind", ["cell", "gantry"])

@@ -6,8 +6,8 @@ import pytest
 from support.driving import MM, Driver
 from ur_analytic_ik import ur5e
 
-from rackinsert_ros.world.board.draws import draw_trial
 from rackinsert_ros.world.board.layout import PORTS
+from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite, load_suite
 
@@ -23,7 +23,7 @@ def _no_mujoco_warning(caplog):
 
 def simulation(suite="nominal", seed=0):
     suite = load_suite(suite)
-    return Simulation(suite, draw_trial(suite, seed))
+    return Simulation(build_scene(suite, seed))
 
 
 def test_mujoco_warnings_reach_the_log(caplog):
@@ -166,5 +166,5 @@ def test_the_cable_keeps_its_length_and_stays_on_the_plug():
 def test_a_user_may_start_from_another_home():
     home = (0.1, -1.4, -1.6, -1.7, 1.5, 1.4)
     suite = Suite(home=home)
-    sim = Simulation(suite, draw_trial(suite, 0))
+    sim = Simulation(build_scene(suite, 0))
     assert sim.data.qpos[sim.parts.qpos] == pytest.approx(home)

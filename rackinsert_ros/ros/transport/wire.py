@@ -1,19 +1,18 @@
 """What only the four nodes say to each other. None of it is public.
 
 On `FRAMES` a trial is an `Opening`, and then its frames in batches: waking two processes for each
-frame would cost more than the physics. A message is JSON, a zero byte, and a table of doubles.
+frame would cost more than the physics. A message is JSON, a zero byte, and the frames' columns.
 """
 
 import array
 import json
+import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from rackinsert_ros.contract import Observation
-from rackinsert_ros.frames import Ending, Frame, Port, TrialInfo
-from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.frames import Ending, Frame, History, TrialInfo
 from rackinsert_ros.replay.messages import Topic
 
 FRAMES = Topic("internal/frames", "std_msgs/msg/UInt8MultiArray", depth=0)
@@ -41,9 +40,14 @@ def encode(item: Opening | Batch) -> array.array:
     if isinstance(item, Opening):
         head = vars(item) | {"info": item.info.to_dict()}
     else:
-        head = vars(item) | {"frames": [_plain(frame) for frame in item.frames]}
-        head["widths"] = [len(part) for part in _arrays(item.frames[0])]
-        table = np.concatenate([part for frame in item.frames for part in _arrays(frame)]).tobytes()
+        columns = History.of(item.frames).columns
+        frames = {
+            "ticks": [frame.tick for frame in item.frames],
+            "endings": [frame.ending and asdict(frame.ending) for frame in item.frames],
+            "columns": {name: (each.dtype.str, each.shape) for name, each in columns.items()},
+        }
+        head = vars(item) | {"frames": frames}
+        table = b"".join(column.tobytes() for column in columns.values())
     return array.array("B", json.dumps(head).encode() + b"\0" + table)
 
 
@@ -52,44 +56,9 @@ def decode(data: array.array) -> Opening | Batch:
     head = json.loads(text)
     if "info" in head:
         return Opening(**head | {"info": TrialInfo.from_dict(head["info"])})
-    rows = np.frombuffer(table).reshape(len(head["frames"]), -1)
-    columns = np.split(rows, np.cumsum(head.pop("widths"))[:-1], axis=1)
-    frames = [_frame(*parts) for parts in zip(head["frames"], *columns, strict=True)]
-    return Batch(**head | {"frames": frames})
-
-
-def _plain(frame: Frame) -> list[Any]:
-    flags = bool(frame.touched), bool(frame.off_limits)
-    ending = frame.ending and asdict(frame.ending)
-    return [frame.tick, frame.observation.time, frame.stage, *flags, frame.compute_time, ending]
-
-
-def _arrays(frame: Frame) -> tuple[Array, ...]:
-    seen, mouth = frame.observation, frame.target.mouth
-    return (
-        *(seen.joint_positions, seen.joint_velocities, seen.wrench),
-        *(frame.command, frame.ctrl, frame.qpos, frame.target.bottom, frame.forces),
-        *(seen.tcp_pose.position, seen.tcp_pose.quaternion),
-        *(frame.tip.position, frame.tip.quaternion, mouth.position, mouth.quaternion),
-    )
-
-
-def _frame(plain: list[Any], *arrays: Array) -> Frame:
-    tick, time, stage, touched, off_limits, compute_time, ending = plain
-    positions, velocities, wrench, command, ctrl, qpos, bottom, forces, *poses = arrays
-    tcp, tip, mouth = map(Pose, poses[::2], poses[1::2])
-    return Frame(
-        tick=tick,
-        observation=Observation(time, positions, velocities, wrench, tcp),
-        stage=stage,
-        command=command,
-        ctrl=ctrl,
-        qpos=qpos,
-        tip=tip,
-        target=Port(mouth, bottom),
-        forces=forces,
-        touched=touched,
-        off_limits=off_limits,
-        compute_time=compute_time,
-        ending=ending and Ending(**ending),
-    )
+    described, columns, offset = head["frames"], {}, 0
+    for name, (dtype, shape) in described["columns"].items():
+        columns[name] = np.frombuffer(table, dtype, math.prod(shape), offset).reshape(shape)
+        offset += columns[name].nbytes
+    endings = [ending and Ending(**ending) for ending in described["endings"]]
+    return Batch(**head | {"frames": History(**columns).frames(described["ticks"], endings)})

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -13,6 +13,10 @@ from rackinsert_ros.frames import Ending, History, TrialInfo, TrialRecord
 
 # zipfile raises a RuntimeError where damage looks like encryption or an unknown compression.
 _DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, RuntimeError, BadZipFile, zlib.error)
+_ALWAYS_STORED = {  # since format version 1
+    *("time", "stage", "command", "ctrl", "tip", "mouth", "bottom"),
+    *("forces", "touched", "off_limits", "compute_time"),
+}
 
 
 def save_record(path: Path, record: TrialRecord, recorded: bool) -> None:
@@ -20,7 +24,7 @@ def save_record(path: Path, record: TrialRecord, recorded: bool) -> None:
     header = {"info": record.info.to_dict() | {"scene_xml": ""}, "ending": asdict(record.ending)}
     columns = dict(vars(record.history))
     if not recorded or record.history.qpos is None:
-        del columns["qpos"]
+        columns.pop("qpos", None)
     np.savez_compressed(path, header=json.dumps(header).encode(), **columns)
 
 
@@ -28,9 +32,9 @@ def load_record(path: Path, scene_xml: str = "") -> TrialRecord:
     try:
         with np.load(path) as archive:
             header = json.loads(archive["header"].item())
-            columns = {
-                each.name: archive[each.name] for each in fields(History) if each.name in archive
-            }
+            columns = {name: archive[name] for name in archive.files if History.is_column(name)}
+        if not columns.keys() >= _ALWAYS_STORED:
+            raise ValueError(f"it lacks {min(_ALWAYS_STORED - columns.keys())}")
         if len({len(column) for column in columns.values()}) > 1:
             raise ValueError("its arrays differ in length")
         info = TrialInfo.from_dict(header["info"] | {"scene_xml": scene_xml})

@@ -1,16 +1,14 @@
 """What a worker leaves of its trial, in a file that outlives it.
 
 The file starts with a counter, which is odd while the controller has control, and the offset of its
-end. Each tick's applied command follows. From these the supervisor can tell a hang, and rebuild a
+end. Each tick's command follows. From these the supervisor can tell a hang, and rebuild a
 trial whose process died. The file is mapped, so that a tick costs no system call.
 """
 
+import io
 import mmap
 import os
-import struct
-from dataclasses import replace
-
-import numpy as np
+import pickle
 
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
@@ -18,7 +16,6 @@ from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
 
 _HEADER = 16
 _GROWTH = 2**16
-_TICK = struct.Struct("d40p")  # the controller's seconds and its stage; `ctrl` follows
 
 
 class Journal:
@@ -47,7 +44,7 @@ class Journal:
         self._end[0] = _HEADER
 
     def add(self, frame: Frame) -> None:
-        entry = _TICK.pack(frame.compute_time, frame.stage.encode()) + frame.ctrl.tobytes()
+        entry = pickle.dumps((frame.request, frame.compute_time))
         start = self._end[0]
         end = start + len(entry)
         while end > len(self._map):
@@ -63,10 +60,8 @@ class Journal:
         trial = Trial(setup, seed, index)
         log = FrameLog(trial.info)
         log.add(trial.frame)
-        layout = f"{_TICK.format}{trial.frame.ctrl.nbytes}s"
-        for seconds, stage, ctrl in struct.iter_unpack(layout, content):
-            frame = trial.repeat(np.frombuffer(ctrl), stage.decode())
-            trial.frame = replace(frame, compute_time=seconds)
-            log.add(trial.frame)
+        entries = io.BytesIO(content)
+        while entries.tell() < len(content):
+            log.add(trial.step(*pickle.load(entries)))
         log.add(trial.end("controller_error", error))
         return log.record()

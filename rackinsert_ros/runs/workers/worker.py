@@ -31,10 +31,11 @@ from rackinsert_ros.scoring.evaluator import evaluate
 class _JournaledTrial(Trial):
     journal: Journal
 
-    def follow(self, command: Command, compute_time: float) -> Frame:
+    def step(self, command: Command, compute_time: float = 0.0) -> Frame:
         self.journal.leave_controller()
-        frame = super().follow(command, compute_time)
-        self.journal.add(frame)
+        frame = super().step(command, compute_time)
+        if not frame.ending:
+            self.journal.add(frame)
         return frame
 
 

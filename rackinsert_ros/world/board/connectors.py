@@ -25,6 +25,15 @@ class Connector:
     depth: float
 
     @property
+    def size(self) -> tuple[float, float]:
+        """Over all the mating parts."""
+        return round(self.prongs[-1] - self.prongs[0] + self.plug[0], 9), self.plug[1]
+
+    @property
+    def clearance(self) -> float:
+        return round(min(self.opening[0] - self.plug[0], self.opening[1] - self.plug[1]), 9)
+
+    @property
     def grasp(self) -> Pose:
         """The nominal pose of the tip in tool0."""
         return Pose((0, 0, PLUG_REAR + GRIP_LENGTH + self.length))

@@ -64,7 +64,7 @@ def draw_trial(suite: Suite, seed: int) -> TrialSpec:
         board_offset=_within(layout, suite.layout.board_position, 2),
         board_yaw=_within(layout, math.radians(suite.layout.board_yaw_deg)).item(),
         slides={each.name: _within(layout, travel[each.connector]).item() for each in MODULES},
-        start_offset=_within(layout, suite.layout.start_joints, 6),
+        start_offset=_within(layout, suite.layout.start_joints, len(suite.names.joints)),
         friction=errors.uniform(*suite.friction),
         socket_error=error(suite.errors.socket_position, suite.errors.socket_orientation_deg),
         grasp_error=error(suite.errors.grasp_position, suite.errors.grasp_orientation_deg),

@@ -3,6 +3,7 @@
 import functools
 
 import jinja2
+import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,9 +12,37 @@ from rackinsert_ros.pose import Pose
 from rackinsert_ros.world.board import cable, layout, ur5e
 from rackinsert_ros.world.board.connectors import CONNECTORS, GRIP_LENGTH
 from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.parts import Parts
+from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.suite import HOME, JOINT_NAMES, Suite
 
 TIMESTEP = 0.002
+
+
+def board_scene(suite: Suite, spec: TrialSpec) -> Scene:
+    """Compile one drawn trial of the board."""
+    xml = cell_xml(suite, spec)
+    model = mujoco.MjModel.from_xml_string(xml)
+    parts = Parts(model, suite.names)
+    connector = spec.connector
+    return Scene(
+        xml=xml,
+        model=model,
+        parts=parts,
+        control_period=suite.control_period,
+        start=model.qpos0[parts.qpos],
+        start_offset=spec.start_offset,
+        socket_error=spec.socket_error,
+        draws=spec.draws(),
+        data_sheet={
+            "connector": connector.name,
+            "port": spec.port,
+            "plug_size": connector.size,
+            "clearance": connector.clearance,
+        },
+        grasp=connector.grasp,
+        grasp_error=spec.grasp_error,
+    )
 
 
 def cell_xml(suite: Suite, spec: TrialSpec) -> str:

@@ -15,7 +15,7 @@ from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
-from rackinsert_ros.world.board.draws import draw_trial
+from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
 
@@ -23,7 +23,7 @@ WRENCH_UNIT = -0.5  # N and N m
 lockstep, joints = sys.argv[1] == "lockstep", json.loads(sys.argv[2])
 order, scales, offsets = map(np.array, zip(*joints.values(), strict=True))
 suite = Suite(layout={"board_position": 0.02, "board_yaw_deg": 10, "start_joints": 0.02})
-cell = Simulation(suite, draw_trial(suite, 1))
+cell = Simulation(build_scene(suite, 1))
 parts = cell.parts
 socket = cell.site_pose(parts.mouth)
 targets = cell.data.qpos[parts.qpos]

@@ -1,0 +1,184 @@
+"""`Command.stiffness`: a spring and a damper that pull the arm towards its target.
+
+    torque = J' (K error + D velocity error + wrench) + null-space damping
+
+It is evaluated before every physics step, within the arm's torque limits. Only the Jacobian J is
+held, for up to 20 ms. That makes the law linear in MuJoCo's state: one matrix product a step.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rackinsert_ros.contract import Command, Task
+from rackinsert_ros.engine.commands.joint_positions import JointPositions
+from rackinsert_ros.engine.commands.joint_velocities import JointVelocities
+from rackinsert_ros.engine.commands.kind import CommandKind, Drive
+from rackinsert_ros.engine.commands.tcp_pose import TcpPose
+from rackinsert_ros.engine.commands.tcp_twist import TcpTwist, displaced
+from rackinsert_ros.engine.commands.torque_drive import TorqueDrive
+from rackinsert_ros.engine.commands.values import ControllerError, vector
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.vectors import subtract, turn_between
+from rackinsert_ros.world.simulation import Period
+
+_TARGETS = (TcpPose, TcpTwist, JointPositions, JointVelocities)
+_MAX_SPEED, _MAX_TURN_RATE = 1.0, math.pi  # m/s and rad/s, of the point that the spring pulls to
+_JACOBIAN_HOLD = 0.02  # s
+_INERTIA_HOLD = 0.1  # s
+_MIN_FREQUENCY = 5.0  # rad/s; an axis with less stiffness is damped as if it had this much
+_NULL_SPACE_DECAY = 10.0  # 1/s
+_MAX_MASS = 100.0  # kg or kg m^2; near a singularity the tip's is unbounded
+
+
+class Impedance(CommandKind):
+    @staticmethod
+    def applies(command: Command) -> bool:
+        return not (
+            command.stiffness is None and command.damping is None and command.wrench is None
+        )
+
+    @staticmethod
+    def check(command: Command, task: Task) -> dict[str, Any]:
+        if command.stiffness is None:
+            raise ControllerError("damping and wrench need a stiffness too, which may be zeros")
+        target = next(kind for kind in _TARGETS if kind.applies(command))
+        values = target.check(command, task)
+        size = 6 if _is_cartesian(command) else len(task.joint_names)
+        for name, given in (("stiffness", command.stiffness), ("damping", command.damping)):
+            if given is not None:
+                values[name] = vector(name, given, size)
+                if min(values[name].tolist()) < 0:
+                    raise ControllerError(f"{name} must not be negative: {values[name].tolist()}")
+        if command.wrench is not None:
+            values["wrench"] = vector("wrench", command.wrench, 6)
+        return values
+
+    def __init__(self, drive: Drive) -> None:
+        super().__init__(drive)
+        if drive.arm.takes_only_positions:
+            raise ControllerError(
+                "this hardware takes only positions, so it cannot follow a command with stiffness; "
+                "leave that out, and yield to the wrench in the controller"
+            )
+        self._simulation = simulation = drive.simulation
+        self._torques = TorqueDrive(simulation)
+        self._timestep = simulation.model.opt.timestep
+        self._jacobian_steps = max(1, round(_JACOBIAN_HOLD / self._timestep))
+        self._inertia_due = -math.inf
+        # Where the spring pulls to. Only the one that the last command used is set.
+        self._pose: Pose | None = None
+        self._joints: Array | None = None
+
+    def run(self, command: Command) -> Period:
+        period = self._simulation.run_period(self._actuate(command))
+        self._torques.follow_with_set_points()
+        return period
+
+    def release(self) -> None:
+        self._torques.release()
+        self.drive.targets = np.array(self._simulation.set_points())
+        self.drive.arm.robot.restart()
+
+    def _actuate(self, command: Command) -> Iterator[None]:
+        apply = self._torques.apply
+        for first in range(0, self._simulation.steps, self._jacobian_steps):
+            steps_left = self._simulation.steps - first
+            steps = min(self._jacobian_steps, steps_left)
+            self._set_law(command, steps * self._timestep, steps / steps_left)
+            for _ in range(steps):
+                apply()
+                yield
+
+    def _set_law(self, command: Command, seconds: float, share: float) -> None:
+        """For the next `seconds`, in which the spring's end goes `share` of the way to a target."""
+        joints = self._torques.positions()
+        tip = self.drive.kinematics.forward(joints)
+        jacobian = self.drive.kinematics.jacobian(joints)
+        to_tip = np.zeros((6, 6))
+        to_tip[:3, :3] = to_tip[3:, 3:] = tip.rotation.T
+        jacobian = to_tip @ jacobian
+        if self._simulation.data.time >= self._inertia_due:
+            self._update_inertia(jacobian)
+        if _is_cartesian(command):
+            motion = self._move_pose(command, tip, seconds, share) @ to_tip.T
+            axes, masses, null_space = jacobian, self._tip_masses, self._null_space_damping
+        else:
+            motion = self._move_joints(command, joints, seconds, share)
+            axes, masses, null_space = np.eye(len(joints)), self._joint_masses, 0.0
+        error, change, velocity = motion
+        stiffness = np.asarray(command.stiffness)
+        damping = (
+            self._default_damping(stiffness, masses)
+            if command.damping is None
+            else np.asarray(command.damping)
+        )
+        torque = (stiffness * error + damping * velocity) @ axes
+        if command.wrench is not None:
+            torque += np.asarray(command.wrench) @ jacobian
+        self._torques.set_law(
+            torque,
+            rate=(stiffness * change / seconds) @ axes,
+            stiffness=(axes.T * stiffness) @ axes,
+            damping=(axes.T * damping) @ axes + null_space,
+        )
+
+    def _move_pose(self, command: Command, tip: Pose, seconds: float, share: float) -> Array:
+        """Rows: the error now, how far the spring's end moves, and the velocity to damp towards."""
+        start = self._pose or tip
+        if command.tcp_pose is None:
+            change = (np.asarray(command.tcp_twist) * seconds).tolist()
+        else:
+            change = [share * each for each in _difference(command.tcp_pose, start)]
+        excess = max(
+            math.hypot(*change[:3]) / (_MAX_SPEED * seconds),
+            math.hypot(*change[3:]) / (_MAX_TURN_RATE * seconds),
+        )
+        if excess > 1:
+            change = [each / excess for each in change]
+        self._pose, self._joints = displaced(start, change), None
+        velocity = [each / seconds if command.tcp_pose is None else 0.0 for each in change]
+        return np.array((_difference(start, tip), change, velocity))
+
+    def _move_joints(self, command: Command, joints: Array, seconds: float, share: float) -> Array:
+        """As `_move_pose`."""
+        start = joints if self._joints is None else self._joints
+        if command.joint_positions is None:
+            change = np.asarray(command.joint_velocities) * seconds
+        else:
+            change = share * (np.asarray(command.joint_positions) - start)
+        limit = self._simulation.scene.max_joint_speed * seconds
+        end = np.clip(start + change.clip(-limit, limit), *self._simulation.parts.ctrl_range.T)
+        self._pose, self._joints = None, end
+        velocity = (end - start) / seconds * (command.joint_positions is None)
+        return np.array((start - joints, end - start, velocity))
+
+    def _update_inertia(self, jacobian: Array) -> None:
+        """The mass that each axis has while the others are free, and the null space's damping."""
+        self._inertia_due = self._simulation.data.time + _INERTIA_HOLD
+        inertia = self._torques.inertia()
+        inverse = np.linalg.inv(inertia)
+        mobility = jacobian @ inverse @ jacobian.T
+        self._joint_masses = 1 / inverse.diagonal()
+        self._tip_masses = 1 / np.maximum(mobility.diagonal(), 1 / _MAX_MASS)
+        self._null_space_damping: Array | float = 0.0
+        if len(inertia) > 6:
+            at_tip = jacobian.T @ np.linalg.pinv(mobility, hermitian=True) @ jacobian
+            self._null_space_damping = _NULL_SPACE_DECAY * (inertia - at_tip)
+
+    def _default_damping(self, stiffness: Array, masses: Array) -> Array:
+        """Critical, but never so strong that all the axes together overshoot within one step."""
+        frequency = np.maximum(np.sqrt(stiffness / masses), _MIN_FREQUENCY)
+        return masses * np.minimum(2 * frequency, 1.8 / (len(masses) * self._timestep))
+
+
+def _is_cartesian(command: Command) -> bool:
+    return command.tcp_pose is not None or command.tcp_twist is not None
+
+
+def _difference(end: Pose, start: Pose) -> tuple[float, ...]:
+    """The shift and the rotation vector from one pose to another, in `world`."""
+    shift = subtract(end.position.tolist(), start.position.tolist())
+    return shift + turn_between(start.quaternion.tolist(), end.quaternion.tolist())
