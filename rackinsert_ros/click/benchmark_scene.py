@@ -13,7 +13,7 @@ from rackinsert_ros.click.protocol import ClickObject, Control, Readings, roll_p
 from rackinsert_ros.click.scene import Scene, body_pose, drive_torques, physics_step
 from rackinsert_ros.config import validate
 from rackinsert_ros.contract import Command, Pose
-from rackinsert_ros.engine.real_arm import RealArm
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import RackInsertError
@@ -50,6 +50,7 @@ class BenchmarkScene(Scene):
             "socket": ClickObject(sensors={"bottom": (ValueType.Position,)}),
         }
         self._first_tick: float | None = None
+        self._hardware = HardwareSession()
         if not self.on_hardware:
             self._start(0)
 
@@ -60,11 +61,13 @@ class BenchmarkScene(Scene):
             try:
                 self._start(0)
             except BaseException:
-                RealArm.disconnect()
+                self._hardware.close()
                 raise
 
     def _start(self, index: int) -> None:
-        self._trial = trial = Trial(self._settings.setup, self._settings.seed + index, index)
+        self._trial = trial = Trial(
+            self._settings.setup, self._settings.seed + index, index, self._hardware
+        )
         self.model, self.data = trial.simulation.model, trial.simulation.data
         self._log = FrameLog(trial.info)
         self._log.add(trial.frame)
@@ -127,7 +130,7 @@ class BenchmarkScene(Scene):
 
     def close(self, by_client: bool, cleanly: bool) -> None:
         if self.on_hardware:
-            RealArm.disconnect()
+            self._hardware.close()
         writer = self._writer
         try:
             if not self._stored and (self._trial.frame.tick or self.ended):

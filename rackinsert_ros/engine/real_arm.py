@@ -2,17 +2,17 @@
 
 import math
 from dataclasses import replace
-from typing import ClassVar
 
 import mujoco
 import numpy as np
 
 from rackinsert_ros.engine.arm import Arm
 from rackinsert_ros.engine.arm_config import WRENCH
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.robot import Reading, Robot
+from rackinsert_ros.robot import Reading
 from rackinsert_ros.world.board import cable
 from rackinsert_ros.world.board.connectors import CONNECTORS, GRIP_LENGTH
 from rackinsert_ros.world.board.draws import draw_trial
@@ -56,14 +56,17 @@ class RealArm(Arm):
     """Building one connects, and moves the arm to the trial's start."""
 
     takes_only_positions = True
-    # A trial's robot stays open until the next has taken over its connections.
-    _latest: ClassVar[Robot | None] = None
 
-    def __init__(self, simulation: Simulation, setup: TrialSetup, kinematics: Kinematics) -> None:
+    def __init__(
+        self,
+        simulation: Simulation,
+        setup: TrialSetup,
+        kinematics: Kinematics,
+        session: HardwareSession,
+    ) -> None:
         start = simulation.data.qpos.copy()
         super().__init__(simulation, setup, np.random.default_rng(0))
-        self.disconnect()
-        RealArm._latest = self.robot
+        session.take_over(self.robot)
         self._kinematics = kinematics
         connector = CONNECTORS.get(simulation.scene.data_sheet["connector"])
         self._plug_length = connector.length + GRIP_LENGTH if connector else None
@@ -74,13 +77,6 @@ class RealArm(Arm):
         self._values = self.robot.get_sensors().values[self._readings]
         self._mirror(self.robot.reset(start, via=self._way_out()))
         self._values[6:12][self._derived] = 0
-
-    @staticmethod
-    def disconnect() -> None:
-        """Stop the arm and close its devices, which otherwise happens when the process ends."""
-        if RealArm._latest:
-            RealArm._latest.close()
-            RealArm._latest = None
 
     def _way_out(self) -> list[Array]:
         """Model states that draw the plug along the socket's axis, if it is in the socket."""

@@ -19,6 +19,7 @@ from rackinsert_ros.engine.commands.checks import (
 )
 from rackinsert_ros.engine.commands.kind import CommandKind, Drive
 from rackinsert_ros.engine.effects import EFFECTS
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.real_arm import RealArm, scene_at_real_socket
 from rackinsert_ros.engine.sensors import SENSORS
 from rackinsert_ros.engine.setup import TrialSetup
@@ -33,9 +34,14 @@ from rackinsert_ros.world.simulation import DivergedError, Period, Simulation
 
 
 class Trial:
-    """`frame` is the latest one. The trial is over once `frame.ending` is set."""
+    """`frame` is the latest one. The trial is over once `frame.ending` is set.
 
-    def __init__(self, setup: TrialSetup, seed: int, index: int = 0) -> None:
+    On real devices, give all trials of a run one `hardware` session, and close it after the last.
+    """
+
+    def __init__(
+        self, setup: TrialSetup, seed: int, index: int = 0, hardware: HardwareSession | None = None
+    ) -> None:
         suite = setup.suite
         scene = scene_at_real_socket(setup, seed) if setup.hardware else build_scene(suite, seed)
         self.simulation = simulation = Simulation(scene)
@@ -46,7 +52,7 @@ class Trial:
         self.info = describe(simulation, suite, seed, index, readings)
         self.kinematics = Kinematics.of(self.info.task)
         self.arm = (
-            RealArm(simulation, setup, self.kinematics)
+            RealArm(simulation, setup, self.kinematics, hardware or HardwareSession())
             if setup.hardware
             else Arm(simulation, setup, noise_generator(seed))
         )

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from rackinsert_ros.config import Config, validate
 from rackinsert_ros.contract import Command, Pose, Task
-from rackinsert_ros.engine.real_arm import RealArm
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.gym.actions import ActionKind, action_space, next_targets
@@ -57,6 +57,7 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         files = {key: str(getattr(options, key)) for key in ("suite", "scene", "robot", "scoring")}
         flags = options.model_dump(include={"latency", "hardware", "unattended"})
         self._settings = validate(RunOptions, files | flags).resolve()
+        self._hardware = HardwareSession()
         self.render_mode = options.render_mode
         self._begin(self._settings.setup.model_copy(update={"hardware": False}), seed=0)
         self._running = False
@@ -116,10 +117,10 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         self._views.close()
         if self._options.hardware:
             self._running = False
-            RealArm.disconnect()
+            self._hardware.close()
 
     def _begin(self, setup: TrialSetup, seed: int) -> None:
-        self._trial = trial = Trial(setup, seed)
+        self._trial = trial = Trial(setup, seed, hardware=self._hardware)
         self._targets = trial.frame.command
         self._evaluator = Evaluator(trial.info, self._settings.profile)
         self._evaluator.add(trial.frame)

@@ -11,7 +11,7 @@ from pydantic import Field
 from rackinsert_ros.config import Config, validate
 from rackinsert_ros.contract import Command
 from rackinsert_ros.engine.commands.checks import ControllerError
-from rackinsert_ros.engine.real_arm import RealArm
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.replay.messages import (
@@ -81,10 +81,13 @@ class SimulatorNode:
         if self._rviz and not self._session.wait(lambda: self._view.watched, _VIEWER_START_UP):
             self._session.warn("RViz has not appeared; starting without it")
         index = silent = 0
+        hardware = HardwareSession()
         try:
             while index < self._settings.trials:
                 with self._session.lifetime.interruptible():
-                    trial = Trial(self._settings.setup, self._settings.seed + index, index)
+                    trial = Trial(
+                        self._settings.setup, self._settings.seed + index, index, hardware
+                    )
                 self._run_trial(trial)
                 if not (ending := trial.frame.ending):
                     self._resets.append(index)
@@ -95,7 +98,7 @@ class SimulatorNode:
                 if hopeless and index < self._settings.trials:
                     raise RackInsertError(f"trial {index - 1} ended the run: {ending.message}")
         finally:
-            RealArm.disconnect()
+            hardware.close()
             with contextlib.suppress(KeyboardInterrupt):
                 self._broadcast.finish()
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from rackinsert_ros.contract import Command
 from rackinsert_ros.control.host import SHIPPED, ControllerFactory, load_controller, seed_generators
 from rackinsert_ros.control.runner import drive
-from rackinsert_ros.engine.real_arm import RealArm
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
@@ -46,15 +46,16 @@ def serve(connection: Connection, journal_file: int, stack_file: int) -> None:
         sys.stdout.reconfigure(line_buffering=True)  # or a crash would lose the last prints
     _leave_stack_in(stack_file)
     journal = Journal(journal_file)
+    session = HardwareSession()
     try:
         settings: RunSettings = connection.recv()
-        _end_when_told(stack_file, settings.setup.hardware)
+        _end_when_told(stack_file, settings.setup.hardware, session)
         journal.enter_controller()
         factory = load_controller(settings.controller, settings.controller_params)
         journal.leave_controller()
         connection.send(library_versions() | {"controller": _digest(settings.controller)})
         while (index := connection.recv()) is not None:
-            record = _run_trial(settings, factory, index, journal)
+            record = _run_trial(settings, factory, index, journal, session)
             connection.send((record, evaluate(record, settings.profile)))
     except (RackInsertError, OSError, EOFError) as error:
         known = isinstance(error, RackInsertError)
@@ -72,14 +73,14 @@ def _leave_stack_in(file: int) -> None:
     faulthandler.enable(file, all_threads=False)
 
 
-def _end_when_told(stack_file: int, hardware: bool) -> None:
+def _end_when_told(stack_file: int, hardware: bool, session: HardwareSession) -> None:
     """SIGIO is the supervisor's order. On Linux its default action ends the process at once."""
     orders = (signal.SIGIO, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
     def stop_robot_first(*_: object) -> None:
         for number in orders:
             signal.signal(number, signal.SIG_IGN)
-        RealArm.disconnect()
+        session.close()
         raise KeyboardInterrupt
 
     at_once = sys.platform == "linux" and not hardware
@@ -96,10 +97,14 @@ def _digest(controller: str) -> str:
 
 
 def _run_trial(
-    settings: RunSettings, factory: ControllerFactory, index: int, journal: Journal
+    settings: RunSettings,
+    factory: ControllerFactory,
+    index: int,
+    journal: Journal,
+    session: HardwareSession,
 ) -> TrialRecord:
     seed = settings.seed + index
-    trial = _JournaledTrial(settings.setup, seed, index)
+    trial = _JournaledTrial(settings.setup, seed, index, session)
     trial.journal = journal
     journal.begin_trial()
     seed_generators(seed)
