@@ -1,4 +1,4 @@
-"""Turns an action into the arm's next six joint targets."""
+"""Turns an action into the arm's next joint targets."""
 
 from typing import Literal
 
@@ -10,6 +10,8 @@ from rackinsert_ros.pose import Array, Pose
 
 ActionKind = Literal["cartesian", "joint", "joint_position"]
 
+_TWIST_SIZE = 6
+
 # What an action of 1 asks for.
 LINEAR_SPEED = 0.1  # m/s
 ANGULAR_SPEED = 0.5  # rad/s
@@ -19,7 +21,8 @@ JOINT_SPEED = 0.5  # rad/s
 def action_space(kind: ActionKind, trial: Trial) -> Box:
     if kind == "joint_position":
         return Box(*trial.simulation.parts.ctrl_range.T, dtype=np.float64)
-    return Box(-1.0, 1.0, (6,), np.float32)
+    size = len(trial.info.task.joint_names) if kind == "joint" else _TWIST_SIZE
+    return Box(-1.0, 1.0, (size,), np.float32)
 
 
 def next_targets(kind: ActionKind, trial: Trial, targets: Array, action: Array) -> Array:

@@ -1,9 +1,11 @@
 """`RackInsert-v0`: an episode is one trial of the engine."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import gymnasium
+import mujoco
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
@@ -14,18 +16,22 @@ from rackinsert_ros.contract import Command, Pose, Task
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.gym.actions import ActionKind, action_space, next_targets
 from rackinsert_ros.gym.progress import Progress, RewardKind
-from rackinsert_ros.gym.views import WRIST, Views
 from rackinsert_ros.runs.settings import SEED_LIMIT, RunOptions
 from rackinsert_ros.scoring.evaluator import Evaluator
-from rackinsert_ros.world.models import find
+from rackinsert_ros.world.camera import Camera, default_view
+from rackinsert_ros.world.models import find, names_of
 
 Observations = dict[str, NDArray[Any]]
 Info = dict[str, Any]
 Pixels = Annotated[int, Field(ge=1, le=4096)]
 
 _UNBOUNDED = float(np.finfo(np.float32).max)  # `check_env` warns of infinite bounds
+_WRIST, _OVERVIEW = "wrist", "overview"
+# What `_begin` makes. A copy of the environment makes its own.
+_EPISODE = ("_trial", "_targets", "_evaluator", "_progress", "_cameras", "_actions")
 
 
 class Options(Config):
@@ -47,6 +53,8 @@ class Options(Config):
 
 
 class RackInsertEnv(gymnasium.Env[Any, Any]):
+    """Takes the keywords of `Options`. A copy or a pickle runs the episode so far again."""
+
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 50}  # noqa: RUF012
     _targets: NDArray[np.float64]
     _progress: Progress
@@ -64,12 +72,12 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         self.metadata = self.metadata | {"render_fps": max(1, round(1 / self.task.control_period))}
 
         self.action_space = action_space(options.action, self._trial)
+        self._action_shape: tuple[int, ...] = self.action_space.shape
         observed: dict[str, spaces.Space] = {
             name: spaces.Box(-_UNBOUNDED, _UNBOUNDED, value.shape, np.float64)
             for name, value in self._state().items()
         }
         if options.wrist_camera:
-            find(self._trial.simulation.model, "camera", WRIST, ", which wrist_camera needs")
             width, height = options.wrist_size
             observed["wrist_rgb"] = spaces.Box(0, 255, (height, width, 3), np.uint8)
             observed["wrist_depth"] = spaces.Box(0, _UNBOUNDED, (height, width), np.float32)
@@ -83,10 +91,19 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Info]:
-        """The trial of `rackinsert run --seed`. Without a seed, one is drawn."""
+        """The trial of `rackinsert run --seed`. Without a seed, one is drawn.
+
+        There are no `options`, so any are warned of.
+        """
+        if options:
+            warnings.warn(
+                f"reset() has no options, and ignores {options!r:.200}; "
+                "give settings to gymnasium.make",
+                stacklevel=2,
+            )
         super().reset(seed=seed)
         self._running = False
-        self._views.close()
+        self._close_cameras()
         seed = int(self.np_random.integers(SEED_LIMIT)) if seed is None else seed
         self._begin(self._settings.setup, seed)
         self._running = True
@@ -95,9 +112,17 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
     def step(self, action: ArrayLike) -> tuple[Observations, float, bool, bool, Info]:
         if not self._running:
             raise gymnasium.error.ResetNeeded("no episode is running; call reset()")
-        action, trial = np.asarray(action, dtype=float), self._trial
-        if action.shape != (6,) or not np.isfinite(action).all():
-            raise ValueError(f"an action is 6 finite numbers, not {action.tolist()!r:.200}")
+        action, shape = np.array(action, dtype=float), self._action_shape
+        if action.shape != shape or not np.isfinite(action).all():
+            raise ValueError(
+                f"an action is {shape[0]} finite numbers, not {action.tolist()!r:.200}"
+            )
+        reward, terminated, truncated, info = self._advance(action)
+        return self._observe(), reward, terminated, truncated, info
+
+    def _advance(self, action: NDArray[np.float64]) -> tuple[float, bool, bool, Info]:
+        trial = self._trial
+        self._actions.append(action)
         self._targets = next_targets(self._options.action, trial, self._targets, action)
         frame = trial.step(Command(self._targets))
         reward = self._progress.advance(frame, self._options.reward)
@@ -108,16 +133,29 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         if frame.ending:
             self._running, info["score"] = False, self._evaluator.result()
             truncated = frame.ending.reason == "time_limit" and not self._progress.inserted
-        return self._observe(), reward, not (self._running or truncated), truncated, info
+        return reward, not (self._running or truncated), truncated, info
 
     def render(self) -> Any:
-        return self._views.overview() if self.render_mode else None
+        return self._images(_OVERVIEW)[0] if self.render_mode else None
 
     def close(self) -> None:
-        self._views.close()
+        self._close_cameras()
         if self._options.hardware:
             self._running = False
             self._hardware.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A trial follows from its seed and its actions, so those stand for it."""
+        if self._options.hardware:
+            raise RackInsertError("an environment on hardware cannot be copied; there is one arm")
+        kept = {name: value for name, value in vars(self).items() if name not in _EPISODE}
+        return {"attributes": kept, "seed": self._trial.info.seed, "actions": self._actions}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state["attributes"])
+        self._begin(self._settings.setup, state["seed"])
+        for action in state["actions"]:
+            self._advance(action)
 
     def _begin(self, setup: TrialSetup, seed: int) -> None:
         self._trial = trial = Trial(setup, seed, hardware=self._hardware)
@@ -125,10 +163,23 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         self._evaluator = Evaluator(trial.info, self._settings.profile)
         self._evaluator.add(trial.frame)
         self._progress = Progress(trial.info, self._settings.profile, trial.frame)
-        self._views = Views(trial, self._options.wrist_size, self._options.render_size)
+        self._actions: list[NDArray[np.float64]] = []
+        self._cameras = _cameras(trial.simulation.model, self._options)
+
+    def _close_cameras(self) -> None:
+        for camera in self._cameras.values():
+            camera.close()
+
+    def _images(self, camera: str) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+        """Of the last frame, which the physics has left behind if it diverged."""
+        trial = self._trial
+        return self._cameras[camera].rgb_and_depth(trial.simulation.data, trial.frame.qpos)
 
     def _observe(self) -> Observations:
-        return self._state() | (self._views.wrist() if self._options.wrist_camera else {})
+        observed = self._state()
+        if self._options.wrist_camera:
+            observed["wrist_rgb"], observed["wrist_depth"] = self._images(_WRIST)
+        return observed
 
     def _state(self) -> Observations:
         """Nothing but what a controller is given, and what follows from that."""
@@ -153,6 +204,16 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
             "lateral_error": self._progress.geometry.lateral_error,
             "axial_depth": self._progress.geometry.axial_depth,
         }
+
+
+def _cameras(model: mujoco.MjModel, options: Options) -> dict[str, Camera]:
+    overview = _OVERVIEW if _OVERVIEW in names_of(model, "camera") else default_view(model)
+    cameras = {_OVERVIEW: Camera(model, overview, *options.render_size)}
+    if options.wrist_camera:
+        find(model, "camera", _WRIST, ", which wrist_camera needs")
+        # It renders each tick, and in software shadows would take most of its time.
+        cameras[_WRIST] = Camera(model, _WRIST, *options.wrist_size, shadows=False)
+    return cameras
 
 
 def _numbers(pose: Pose) -> NDArray[np.float64]:

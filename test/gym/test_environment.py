@@ -1,3 +1,5 @@
+import copy
+import pickle
 import runpy
 import sys
 
@@ -6,6 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from support.processes import CHECKOUT, run
+from support.robots import seven_joint_suite
 
 from rackinsert_ros import Command, Pose
 from rackinsert_ros.control.runner import run_trial
@@ -203,3 +206,34 @@ def test_async_vector_env_equals_sync_across_episodes(brief):
     for ours, theirs in zip(steps, play("sync"), strict=True):
         np.testing.assert_equal(ours, theirs)
     assert steps[5][4]["score"]["seed"].tolist() == [7, 8]
+
+
+def test_reset_warns_of_options():
+    with pytest.warns(UserWarning, match="ignores {'suite': 'nominal'}"):
+        gymnasium.make(ID).reset(seed=0, options={"suite": "nominal"})
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_exactly_as_the_original_and_apart_from_it(brief, duplicate):
+    env = gymnasium.make(ID, suite=brief, latency=0.02)
+    env.reset(seed=3)
+    env.reset()
+    action = np.ones(6)
+    hold(env, action, 2)
+    action[:] = -1  # which must not rewrite the past
+    twin = duplicate(env)
+
+    def rest(each):
+        return [*(each.step(action) for _ in range(3)), each.reset()]
+
+    np.testing.assert_equal(rest(twin), rest(env))
+
+
+@pytest.mark.parametrize(("kind", "size"), [("cartesian", 6), ("joint", 7), ("joint_position", 7)])
+def test_an_arm_of_seven_joints(tmp_path, kind, size):
+    env = gymnasium.make(ID, suite=seven_joint_suite(tmp_path), action=kind)
+    assert env.action_space.shape == (size,)
+    before = env.reset(seed=0)[0]
+    after = hold(env, np.full(size, 0.1, env.action_space.dtype), 5)
+    assert after in env.observation_space
+    assert (after["joint_positions"] != before["joint_positions"]).tolist() == [True] * 7

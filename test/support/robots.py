@@ -1,6 +1,7 @@
 """Small models and their configs. Model order, config order, qpos and dof addresses all differ."""
 
 import mujoco
+from support.processes import CHECKOUT
 
 from rackinsert_ros.robot import RobotConfig
 
@@ -58,3 +59,18 @@ def sliders(count):
         f"<mujoco><worldbody>{bodies}</worldbody><actuator>{motors}</actuator>"
         '<sensor><force name="force" site="s0"/></sensor></mujoco>'
     )
+
+
+SEVEN_JOINTS = ["x", "y", "z", "roll", "pitch", "yaw", "quill"]
+
+
+def seven_joint_suite(folder):
+    """The gantry example, with a second slide along the peg."""
+    scene = (CHECKOUT / "examples/gantry/scene.xml").read_text()
+    peg = '<geom size="0.005 0.005 0.03"'
+    scene = scene.replace(peg, f'<joint name="quill" class="slide" axis="0 0 1"/>{peg}')
+    scene = scene.replace("</actuator>", '<position class="slide" joint="quill"/></actuator>')
+    (folder / "scene.xml").write_text(scene)
+    suite = (CHECKOUT / "examples/gantry/suite.yaml").read_text().replace("yaw]", "yaw, quill]")
+    (folder / "suite.yaml").write_text(suite)
+    return folder / "suite.yaml"
