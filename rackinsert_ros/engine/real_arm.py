@@ -1,6 +1,8 @@
 """A trial's arm on hardware. The scene mirrors it, so the plug's pose comes from kinematics."""
 
+import logging
 import math
+from collections import deque
 from dataclasses import replace
 
 import mujoco
@@ -9,6 +11,7 @@ import numpy as np
 from rackinsert_ros.engine.arm import Arm
 from rackinsert_ros.engine.arm_config import WRENCH
 from rackinsert_ros.engine.hardware_session import HardwareSession
+from rackinsert_ros.engine.reset_guard import ResetGuard
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array, Pose
@@ -24,6 +27,10 @@ from rackinsert_ros.world.simulation import Period, Simulation
 
 _CLEAR = 0.02  # m from the mouth, beyond which the plug may move sideways
 _WITHDRAWAL_STEP = 0.005  # m; over this, a straight line in joint space is straight enough
+# m. A latch catches early, and short steps are slow ones: the guard looks only once a period.
+_LATCH_STEPS = (0.0005, 0.001, 0.0015, 0.002, 0.0025, 0.003)
+_ZEROING_TIME = 0.2  # s, at the end of the rest that follows a reset
+_SUSPECT_BIAS = 10.0  # N
 _SAME_POSE = 1e-4  # m and rad
 
 
@@ -53,7 +60,12 @@ def scene_at_real_socket(setup: TrialSetup, seed: int) -> Scene:
 
 
 class RealArm(Arm):
-    """Building one connects, and moves the arm to the trial's start."""
+    """Building one connects, moves the arm to the trial's start, and zeroes the wrist sensor.
+
+    Raises:
+        RackInsertError: A device does not connect, or the move is not confirmed.
+        SafetyError: The move meets too much force, or a device has a fault.
+    """
 
     takes_only_positions = True
 
@@ -70,53 +82,102 @@ class RealArm(Arm):
         self._kinematics = kinematics
         connector = CONNECTORS.get(simulation.scene.data_sheet["connector"])
         self._plug_length = connector.length + GRIP_LENGTH if connector else None
-        measured = self.robot.measured
-        self._add_weight = WRENCH not in measured or self.robot.config.weight_removed
-        slices = self.robot.sensor_slices
-        self._derived = ~np.isin(self._readings[6:12], [slices[name].start for name in measured])
-        self._values = self.robot.get_sensors().values[self._readings]
-        self._mirror(self.robot.reset(start, via=self._way_out()))
-        self._values[6:12][self._derived] = 0
+        measured, slices = self.robot.measured, self.robot.sensor_slices
+        self._weight_in_readings = WRENCH in measured and not self.robot.config.weight_removed
+        count = len(simulation.parts.joints)
+        self._position_readings = self._readings[:count]
+        self._velocity_readings = self._readings[count : 2 * count]
+        self._derived = ~np.isin(self._velocity_readings, [slices[name].start for name in measured])
+
+        if WRENCH in measured:
+            self._reset_and_zero(start, session)
+        else:
+            self.robot.reset(start, via=self._way_out())
+        reading = self.robot.get_sensors()
+        self._positions = reading.values[self._position_readings]
+        self._mirror(reading)
+
+    def _reset_and_zero(self, start: Array, session: HardwareSession) -> None:
+        """Move to `start` under a force guard, and take the force left there for the bias."""
+        simulation, robot = self._simulation, self.robot
+        guard = ResetGuard(robot.config.reset_force_limit, zeroed=session.wrench_bias is not None)
+        bias = np.zeros(6) if session.wrench_bias is None else session.wrench_bias
+        robot.set_bias(WRENCH, bias)
+        at_rest: deque[Array] = deque(maxlen=math.ceil(_ZEROING_TIME / robot.dt))
+
+        def watch(reading: Reading) -> None:
+            wrist = simulation.site_pose(simulation.parts.wrist)
+            wrench = self._contact_wrench(reading, self._weight())
+            guard.check(wrench[:3], self._inward() @ wrist.rotation)
+            at_rest.append(wrench)
+
+        robot.reset(start, via=self._way_out(), watch=watch)
+        left = np.mean(at_rest, axis=0)
+        session.wrench_bias = bias + left
+        robot.set_bias(WRENCH, session.wrench_bias)
+        force = np.linalg.norm(left[:3])
+        if force > _SUSPECT_BIAS:
+            logging.getLogger(__name__).warning(
+                "warning: at rest the wrist sensor is %.1f N from the modelled weight, which is "
+                "taken off as its bias; check that nothing touches the tool, and weight_removed",
+                force,
+            )
+
+    def _inward(self) -> Array:
+        """The socket's unit axis in `world`, from its mouth to its bottom."""
+        port = self._simulation.target()
+        axis = port.bottom - port.mouth.position
+        return axis / np.linalg.norm(axis)
 
     def _way_out(self) -> list[Array]:
         """Model states that draw the plug along the socket's axis, if it is in the socket."""
-        simulation, parts = self._simulation, self._simulation.parts
-        port, joints = simulation.target(), self._values[:6]
-        axis = port.bottom - port.mouth.position
-        axis /= np.linalg.norm(axis)
-        offset = simulation.site_pose(parts.tip).position - port.mouth.position
+        joints = self.robot.get_sensors().values[self._position_readings]
+        simulation, parts, axis = self._simulation, self._simulation.parts, self._inward()
+        offset = simulation.site_pose(parts.tip).position - simulation.target().mouth.position
         depth = float(offset @ axis)
         if np.linalg.norm(offset - depth * axis) > _CLEAR:
             return []
+        steps = np.arange(1, math.ceil((depth + _CLEAR) / _WITHDRAWAL_STEP) + 1)
+        distances = [*(_LATCH_STEPS if depth > 0 else ()), *(steps * _WITHDRAWAL_STEP)]
         tcp, states = self._kinematics.forward(joints), []
-        for step in range(1, math.ceil((depth + _CLEAR) / _WITHDRAWAL_STEP) + 1):
-            pose = Pose(tcp.position - step * _WITHDRAWAL_STEP * axis, tcp.quaternion)
+        for distance in distances:
+            pose = Pose(tcp.position - distance * axis, tcp.quaternion)
             joints = self._kinematics.inverse(pose, near=joints)
             states.append(simulation.data.qpos.copy())
             states[-1][parts.qpos] = joints
         return states
 
     def sense(self) -> tuple[Array, Array, Array]:
-        values = self._values.copy()
-        return values[:6], values[6:12], values[12:]
+        return self._positions.copy(), self._velocities.copy(), self._real_wrench.copy()
 
     def move(self, targets: list[float]) -> Period:
         return self._mirror(self.robot.step(self._in_config_order(targets)))
 
     def _mirror(self, reading: Reading) -> Period:
         """One reading stands for the whole period."""
-        simulation, values = self._simulation, reading.values[self._readings]
-        speeds = (values[:6] - self._values[:6]) / self.robot.dt
-        values[6:12] = np.where(self._derived, speeds, values[6:12])
-        wrist = simulation.site_pose(simulation.parts.wrist)
-        weight = simulation.tool_mass * simulation.model.opt.gravity @ wrist.rotation
-        if self._add_weight:
-            lever = (wrist.inverse() @ Pose(simulation.tool_center())).position
-            values[12:] += (*weight, *np.cross(lever, weight))
-        self._values = values
+        simulation = self._simulation
+        positions = reading.values[self._position_readings]
+        speeds = (positions - self._positions) / self.robot.dt
+        self._positions = positions
+        self._velocities = np.where(self._derived, speeds, reading.values[self._velocity_readings])
+        weight = self._weight()
+        contact = self._contact_wrench(reading, weight)
+        self._real_wrench = contact + weight
         self._drape_cable()
-        force = np.linalg.norm(values[12:15] - weight)
+        force = np.linalg.norm(contact[:3])
         return Period(np.full(simulation.steps, force), *simulation.contacts())
+
+    def _weight(self) -> Array:
+        """The modelled tool's, as a force and a torque at the wrist sensor."""
+        simulation = self._simulation
+        wrist = simulation.site_pose(simulation.parts.wrist)
+        force = simulation.tool_mass * simulation.model.opt.gravity @ wrist.rotation
+        lever = (wrist.inverse() @ Pose(simulation.tool_center())).position
+        return np.concatenate((force, np.cross(lever, force)))
+
+    def _contact_wrench(self, reading: Reading, weight: Array) -> Array:
+        """What acts on the tool besides its weight."""
+        return reading[WRENCH] - weight if self._weight_in_readings else reading[WRENCH]
 
     def _drape_cable(self) -> None:
         """Nothing measures the built-in cable, so it is drawn hanging from the plug."""

@@ -1,0 +1,162 @@
+"""What happens before each trial on hardware: the guarded reset, and zeroing the wrist sensor."""
+
+import copy
+
+import gymnasium
+import numpy as np
+import pytest
+from support.bench_device import TYPE, Bench
+from support.robots import SEVEN_JOINTS, seven_joint_suite
+
+from rackinsert_ros import Command, Kinematics, Pose
+from rackinsert_ros.engine.hardware_session import HardwareSession
+from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.robot import RobotConfig, SafetyError
+from rackinsert_ros.world.suite import HOME, JOINT_NAMES
+
+SOCKET = Pose((-0.4316, 0.17, 0.13), (1, 0, 0, 0))
+DEPTH = 0.0458
+ARM = Kinematics.ur5e(grasp=Pose((0, 0, 0.2293)))
+SEATED = ARM.inverse(SOCKET @ Pose((0, 0, DEPTH)), near=np.array(HOME))
+BIAS = np.array([15, 0, 20, 0.3, -0.2, 0.1])  # 25 N
+
+
+def wired(joints, motors, start, label="", **settings):
+    limits = {"pos_range": [-6, 6], "vel_range": [-1, 1]}
+    sensors = [{"name": name, "hdr_id": index} for index, name in enumerate(joints)]
+    arm = {
+        "interface": {"type": TYPE, "start": list(start), "label": label},
+        "timeout": 60,
+        "sensor": [*sensors, {"name": "wrench", "hdr_id": "wrench", "force_limit": 60}],
+        "actuator": [{"name": name, "hdr_id": i, **limits} for i, name in enumerate(motors)],
+    }
+    return RobotConfig.model_validate({"arm": arm, "reset_speed": 1, **settings})
+
+
+def ur5e(start, label="", **settings):
+    motors = [f"{name}_motor" for name in JOINT_NAMES]
+    settings = {"weight_removed": True, "socket_pose": SOCKET.to_dict()} | settings
+    return wired(JOINT_NAMES, motors, start, label, **settings)
+
+
+def trial_on(config, session):
+    return Trial(TrialSetup(robot=config, hardware=True, unattended=True), 0, hardware=session)
+
+
+def withdrawn(device):
+    joints = np.array([device.values[index] for index in range(6)])
+    return DEPTH - (SOCKET.inverse() @ ARM.forward(joints)).position[2]
+
+
+@pytest.fixture
+def feel(monkeypatch):
+    """Sets the function of the device that gives its wrench."""
+
+    def set_wrench(wrench):
+        def get_sensors(device):
+            device.values["wrench"] = wrench(device)
+            return plain(device)
+
+        monkeypatch.setattr(Bench, "get_sensors", get_sensors)
+
+    plain = Bench.get_sensors
+    return set_wrench
+
+
+@pytest.fixture
+def session():
+    Bench.opened.clear()
+    with HardwareSession() as session:
+        yield session
+
+
+@pytest.mark.parametrize("weight_removed", [True, False])
+def test_the_sensor_is_zeroed_before_each_trial(feel, session, caplog, weight_removed):
+    config = ur5e(HOME, weight_removed=weight_removed)
+    simulated = Trial(TrialSetup(), 0).frame.wrench
+    weight = 0 if weight_removed else simulated
+    for bias in (BIAS, 1.2 * BIAS):  # it drifts
+        feel(lambda _, bias=bias: bias + weight)
+        trial = trial_on(config, session)
+        assert trial.frame.wrench == pytest.approx(simulated, abs=0.5)  # which has the cable's pull
+        assert trial.step(Command(trial.frame.command)).forces.max() < 1e-6
+    (warning,) = caplog.messages
+    assert "from the modelled weight" in warning
+
+    feel(lambda _: bias + weight + np.array([0, 0, -15, 0, 0, 0]))
+    assert trial.step(Command(trial.frame.command)).forces.max() == pytest.approx(15)
+
+
+@pytest.mark.parametrize("bias", [0 * BIAS, BIAS, -BIAS])
+def test_a_latched_plug_stops_the_reset(feel, session, bias):
+    def latch(device):
+        pull = 50_000 * max(withdrawn(device) - 0.001, 0)  # 50 N/mm, after 1 mm of play
+        return bias + np.array([0, 0, pull, 0, 0, 0])
+
+    feel(latch)
+    with pytest.raises(SafetyError, match="reset_force_limit of 20 N; unlatch"):
+        trial_on(ur5e(SEATED), session)
+    (device,) = Bench.opened
+    assert device.events[-1] == "stop"
+    assert 20 < (latch(device) - bias)[2] < 24
+
+
+def test_a_plug_that_was_left_pressing_is_drawn_out(feel, session):
+    def seat(device):
+        out = withdrawn(device)
+        pressing = 40 * np.clip(1 - out / 0.001, 0, 1)
+        friction = 12 * (0.001 < out < DEPTH)
+        return BIAS + np.array([0, 0, friction - pressing, 0, 0, 0])
+
+    feel(seat)
+    config = ur5e(HOME)
+    trial = trial_on(config, session)
+    for _ in range(50):
+        frame = trial.step(Command(SEATED))
+    assert frame.forces.max() == pytest.approx(40, abs=0.1)
+    assert trial_on(config, session).frame.joint_positions == pytest.approx(HOME)
+
+
+def test_a_plug_that_was_left_pulling_on_its_latch_is_not_moved(feel, session):
+    config = ur5e(HOME)
+    trial_on(config, session)
+    (device,) = Bench.opened
+    sent = len(device.commands)
+    feel(lambda _: [0, 0, 25, 0, 0, 0])
+    with pytest.raises(SafetyError, match="reset_force_limit"):
+        trial_on(config, session)
+    assert len(device.commands) == sent
+
+
+def test_a_stalled_arm_ends_the_trial_before_the_target_is_far_ahead(session):
+    trial = trial_on(ur5e(HOME), session)
+    Bench.opened[0].follows = False
+    start = trial.frame.tcp_pose
+    while not trial.frame.ending:
+        ahead = 0.05 * (trial.frame.time + 0.02)  # at 50 mm/s
+        trial.step(Command(tcp_pose=start @ Pose((0, 0, ahead))))
+    assert trial.frame.ending.reason == "safety_stop"
+    assert ahead < 0.02
+
+
+def test_closing_one_session_leaves_another_connected(session):
+    trial = trial_on(ur5e(HOME), session)
+    with HardwareSession() as other:
+        trial_on(ur5e(HOME, "other"), other)
+    assert ["close" in device.events for device in Bench.opened] == [False, True]
+    assert not trial.step(Command(trial.frame.command)).ending
+
+
+def test_an_arm_of_seven_joints_on_hardware(tmp_path, session):
+    config = wired(SEVEN_JOINTS, [f"#{index}" for index in range(7)], [0.01] * 7)
+    (tmp_path / "robot.yaml").write_text(config.model_dump_json(exclude_defaults=True))
+    files = {"suite": seven_joint_suite(tmp_path), "robot": tmp_path / "robot.yaml"}
+    options = {"hardware": True, "unattended": True, "action": "joint"}
+    with gymnasium.make("rackinsert_ros.gym:RackInsert-v0", **files, **options) as env:
+        env.reset(seed=0)
+        speeds = np.linspace(0.1, 0.7, 7, dtype=np.float32)
+        assert env.step(speeds)[0]["joint_velocities"] == pytest.approx(0.5 * speeds)
+        with pytest.raises(RackInsertError, match="cannot be copied"):
+            copy.deepcopy(env)
