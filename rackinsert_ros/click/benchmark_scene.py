@@ -8,7 +8,6 @@ from typing import Any
 
 from pclick import ValueType
 
-from rackinsert_ros.click import signals
 from rackinsert_ros.click.protocol import ClickObject, Control, Readings, roll_pitch_yaw
 from rackinsert_ros.click.scene import Scene, body_pose, drive_torques, physics_step
 from rackinsert_ros.config import validate
@@ -16,13 +15,10 @@ from rackinsert_ros.contract import Command, Pose
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.frames import FAULTS, FrameLog
-from rackinsert_ros.report.run_report import write_report
-from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.folder.writer import RunWriter, create_run
+from rackinsert_ros.lifecycle import OpenRun, raise_on_fault
+from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.settings import MAX_TRIALS, RunOptions, RunSettings
-from rackinsert_ros.runs.terminal_text import fault_line, summary_lines, trial_line
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.world.cells import build_scene
 
@@ -55,13 +51,14 @@ class BenchmarkScene(Scene):
             self._start(0)
 
     def open(self) -> None:
-        with signals.held_back():
-            self._writer = RunWriter(create_run(self._settings, self._out))
+        self._stack = contextlib.ExitStack()
+        self._run = self._stack.enter_context(OpenRun.start(self._settings, self._out))
         if self.on_hardware:
             try:
                 self._start(0)
             except BaseException:
                 self._hardware.close()
+                self._stack.close()
                 raise
 
     def _start(self, index: int) -> None:
@@ -107,11 +104,11 @@ class BenchmarkScene(Scene):
     def reset(self, by_client: bool, batch: bool) -> None:
         if not self._shown:  # many clients open with a Reset, which must not cost them a trial
             return
-        with signals.held_back():  # but not from `_start`, in which a real arm moves
+        with uninterrupted():  # but not from `_start`, in which a real arm moves
             self._store(by_client)
         if self.on_hardware and self.failed:
-            raise RackInsertError(fault_line(self._writer.trials))
-        done = len(self._writer.trials)
+            raise_on_fault(self._run.trials)
+        done = len(self._run.trials)
         self.exhausted = done == (MAX_TRIALS if self._open_ended else self._settings.trials)
         if not self.exhausted:
             self._start(done)
@@ -123,28 +120,18 @@ class BenchmarkScene(Scene):
         record = self._log.record()
         result = evaluate(record, self._settings.profile)
         if self._open_ended:
-            self._writer.results["settings"]["trials"] = record.info.index + 1
+            self._run.results["settings"]["trials"] = record.info.index + 1
         seconds = self._last_tick - self._first_tick if self._first_tick else 0.0
-        self._writer.add(record, result, seconds)
-        print(trial_line(result), flush=True)
+        self._run.store(record, result, seconds)
 
     def close(self, by_client: bool, cleanly: bool) -> None:
         if self.on_hardware:
             self._hardware.close()
-        writer = self._writer
-        try:
+        with self._stack:
             if not self._stored and (self._trial.frame.tick or self.ended):
                 self._store(by_client)
-        except RackInsertError:
-            with contextlib.suppress(RackInsertError):  # the first error names the cause
-                writer.save()
-            raise
-        enough = self._open_ended or len(writer.trials) == self._settings.trials
-        writer.save(finished=cleanly and enough)
-        write_report(Run(writer.path))
-        print(*summary_lines(writer.path, writer.results, writer.trials), sep="\n", flush=True)
-        if fault := fault_line(writer.trials):
-            raise RackInsertError(fault)
+            self._run.finish(cleanly and (self._open_ended or self._run.complete))
+        raise_on_fault(self._run.trials)
 
 
 def _resolve(options: RunOptions, time_step: float | None) -> RunSettings:

@@ -2,12 +2,16 @@
 
 import contextlib
 import signal
+import threading
 from collections.abc import Iterator
 
 
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
-    """A signal that arrives inside the block takes effect at its end. For the main thread."""
+    """A signal that arrives inside the block takes effect at its end."""
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
     held: list[int] = []
     handlers = {
         number: signal.signal(number, lambda arrived, _: held.append(arrived))

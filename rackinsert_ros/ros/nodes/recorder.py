@@ -6,7 +6,6 @@ import json
 import math
 import shutil
 import tempfile
-import textwrap
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,19 +14,16 @@ from pathlib import Path
 from rackinsert_ros.config import validate
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.frames import Frame, FrameLog
+from rackinsert_ros.lifecycle import OpenRun, raise_on_fault
 from rackinsert_ros.replay.bag import stream_bag, write_bag
 from rackinsert_ros.replay.messages import SCORE, Message, tick_stamp
-from rackinsert_ros.report.run_report import write_report
 from rackinsert_ros.ros.launching.description import Arguments
 from rackinsert_ros.ros.transport.frame_stream import FrameReceiver, reached
 from rackinsert_ros.ros.transport.session import Session
 from rackinsert_ros.ros.transport.user_topics import UserTopics
 from rackinsert_ros.ros.transport.wire import Batch, Opening
-from rackinsert_ros.runs.batch import claimed
 from rackinsert_ros.runs.folder.reader import BAG, Run
-from rackinsert_ros.runs.folder.writer import RunWriter, create_run
 from rackinsert_ros.runs.settings import RunSettings
-from rackinsert_ros.runs.terminal_text import fault_line, summary_lines, trial_line
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 _LAST_CALL = 0.2  # s, for a trial that had just ended when the run was stopped
@@ -46,7 +42,7 @@ class _Attempt:
 class RecorderNode:
     def __init__(self, session: Session, arguments: Arguments, stack: contextlib.ExitStack) -> None:
         self._session, self._out, self._stack = session, arguments["out"], stack
-        self._writer: RunWriter | None = None
+        self._run: OpenRun | None = None
         self._attempt: _Attempt | None = None
         self._result: TrialResult = {"index": None}
         self._stored_ns = 0
@@ -64,16 +60,16 @@ class RecorderNode:
         """Until the run ends. A signal never cuts a write short."""
         done = None
         while self._wait(lambda: self._attempt is not done):
-            if (done := self._attempt) and self._writer:
+            if (done := self._attempt) and self._run:
                 with tempfile.TemporaryDirectory(prefix="rackinsert-") as drafts:
-                    self._record(self._writer, done, Path(drafts, BAG))
+                    self._record(self._run, done, Path(drafts, BAG))
 
     def _wait(self, condition: Callable[[], object]) -> bool:
         """Says whether `condition()` came true before the run's end."""
         session = self._session
         while not condition():
             over = session.finished or session.lifetime.signal or self._follower.deserted
-            if over and (self._last_call <= 0 or self._complete or not self._writer):
+            if over and (self._last_call <= 0 or self._complete or not self._run):
                 return False
             start = time.monotonic()
             session.spin(0.02 if over or self._topics.absent else 0.1, stoppable=False)
@@ -84,16 +80,16 @@ class RecorderNode:
 
     @property
     def _complete(self) -> bool:
-        return self._writer is not None and len(self._writer.trials) == self._writer.settings.trials
+        return self._run is not None and self._run.complete
 
     def _take_in(self) -> None:
         for item in self._follower.updates():
             if isinstance(item, Opening) and self._follower.log:
                 self._attempt = _Attempt(item.start_ns, self._follower.log)
-                if not self._writer:
-                    self._run = Run(create_run(validate(RunSettings, item.settings), self._out))
-                    self._stack.enter_context(claimed(self._run.path))
-                    self._writer = RunWriter(self._run.path)
+                if not self._run:
+                    settings = validate(RunSettings, item.settings)
+                    self._run = self._stack.enter_context(OpenRun.start(settings, self._out))
+                    self._stored = Run(self._run.path)
             elif isinstance(item, Batch) and self._attempt:
                 self._attempt.wall_ns += item.wall_ns
                 self._attempt.last = item if item.frames[-1].ending else None
@@ -116,17 +112,17 @@ class RecorderNode:
                 return
             yield attempt.log.frames[tick]
 
-    def _record(self, writer: RunWriter, attempt: _Attempt, draft: Path) -> None:
+    def _record(self, run: OpenRun, attempt: _Attempt, draft: Path) -> None:
         """A bag that is sure to be kept is drafted during the trial, on another core.
 
         Not with the user's topics, as those may arrive later than their ticks.
         """
         log, start, drafted = attempt.log, attempt.start_ns, False
-        sure = {"all": True, "sample": log.info.index == 0}.get(writer.settings.record)
+        sure = {"all": True, "sample": log.info.index == 0}.get(run.settings.record)
         if sure and not self._wanted and self._reaches(attempt, 0):
             with contextlib.suppress(OSError):  # then the run's own folder may still have room
                 frames = self._frames(attempt)
-                stream_bag(draft, self._run, log.info, frames, lambda: self._result, start)
+                stream_bag(draft, self._stored, log.info, frames, lambda: self._result, start)
                 drafted = True
         if not (self._reaches(attempt, math.inf) and attempt.last):
             return
@@ -139,37 +135,26 @@ class RecorderNode:
             else:
                 write_bag(folder, log, result, start, extra)
 
-        writer.results |= attempt.last.notes
-        writer.add(log.record(), result, attempt.last.wall_seconds, add_bag)
+        run.results |= attempt.last.notes
+        run.store(log.record(), result, attempt.last.wall_seconds, add_bag)
         self._stored_ns = start
-        print(trial_line(result))
-        if result["error"] and not any(trial["error"] for trial in writer.trials[:-1]):
-            print(textwrap.indent(result["error"], "    "))
-
-    def save(self) -> None:
-        if self._writer:
-            self._writer.save(finished=self._complete)
 
     def conclude(self) -> None:
-        if writer := self._writer:
+        if self._run:
             for name in self._topics.absent:
                 self._session.warn(f"record_topics: nothing published {name}; check its name")
-            write_report(Run(writer.path))
-            print(*summary_lines(writer.path, writer.results, writer.trials), sep="\n")
+            self._run.finish()
         # If the run was cut short, the node that did so gives the cause.
         self._session.lifetime.check()
         if not (self._session.finished or self._complete):
             raise RackInsertError("the simulator node has gone; start the run again")
-        if writer and self._complete and (fault := fault_line(writer.trials)):
-            raise RackInsertError(fault)
+        if self._run and self._run.complete:
+            raise_on_fault(self._run.trials)
 
 
 def run(session: Session, arguments: Arguments) -> None:
     session.watch_for_end()
     with contextlib.ExitStack() as stack:
         node = RecorderNode(session, arguments, stack)
-        try:
-            node.follow()
-        finally:
-            node.save()
+        node.follow()
         node.conclude()
