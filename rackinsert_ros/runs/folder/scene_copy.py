@@ -1,52 +1,123 @@
-"""Copies a user's scene into a run, with the files that it names, so that the run stands alone."""
+"""Copies a user's MJCF into a run, with the files that it names, so that the run stands alone."""
 
+import html
 import os
+import re
 import shutil
 from html.parser import HTMLParser
 from pathlib import Path
+from typing import NamedTuple
+
+from rackinsert_ros.world.models import compile_mjcf
 
 _FOLDER_SETTINGS = ("assetdir", "meshdir", "texturedir")
 
 
 def copy_scene(scene: Path, destination: Path) -> Path:
-    """The files keep their places relative to each other. Returns the main file's copy."""
-    files = _named_files(scene)
+    """Returns the main file's copy, which has been loaded once.
+
+    The files keep their places relative to each other, and absolute paths in them become relative.
+
+    Raises:
+        InputError: MuJoCo cannot load the copy.
+    """
+    documents: dict[Path, _Document] = {}
+    files = _add_model(scene, documents) | documents.keys()
     root = os.path.commonpath([file.parent for file in files])
     for file in files:
         copy = destination / file.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
+        if file in documents:
+            copy.write_bytes(documents[file].text.encode("utf-8", "surrogateescape"))
+        else:
+            shutil.copyfile(file, copy)
+    compile_mjcf(destination / scene.relative_to(root))
     return destination / scene.relative_to(root)
 
 
-def _named_files(scene: Path) -> set[Path]:
-    """Every file that a `file` attribute can mean, from any of the folders that MuJoCo tries."""
-    documents, subfolders, names = [scene], {""}, set[str]()
-    for document in documents:  # which grows on the way
-        for tag, attributes in _Tags(document).found:
-            subfolders |= {attributes.get(key, "") for key in _FOLDER_SETTINGS}
-            named = {value for key, value in attributes.items() if key.startswith("file")}
-            names |= named
-            if tag in ("include", "model"):
-                found = _existing({scene.parent, document.parent}, named) - set(documents)
-                documents += [file for file in found if tag == "include" or file.suffix == ".xml"]
-    folders = {document.parent / subfolder for document in documents for subfolder in subfolders}
-    return {*documents, *_existing(folders, names)}
+class _Tag(NamedTuple):
+    name: str
+    attributes: dict[str, str]
+    text: str
+
+    def files(self) -> dict[str, str]:
+        """Such as `file`, a cube texture's `fileup`, and URDF's `filename`."""
+        return {
+            key: value.replace("\\", "/")
+            for key, value in self.attributes.items()
+            if key.startswith("file")
+        }
 
 
-class _Tags(HTMLParser):
-    """A document's start tags. An XML parser would refuse some files that MuJoCo accepts."""
+class _Document(HTMLParser):
+    """A file's text and start tags. An XML parser would refuse some files that MuJoCo accepts."""
 
-    def __init__(self, document: Path) -> None:
+    def __init__(self, path: Path) -> None:
         super().__init__()
-        self.found: list[tuple[str, dict[str, str]]] = []
-        self.feed(document.read_text("utf-8", "surrogateescape"))  # as names on the disk are
+        self.folder = path.parent
+        self.text = path.read_bytes().decode("utf-8", "surrogateescape")  # as file names are
+        self.tags: list[_Tag] = []
+        self.feed(self.text)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.found.append((tag, {key: value or "" for key, value in attrs}))
+        attributes = {key: value or "" for key, value in attrs}
+        self.tags.append(_Tag(tag, attributes, self.get_starttag_text() or ""))
+
+    def make_relative(self, tag: _Tag, paths: dict[str, str], folder: Path) -> None:
+        """Rewrite those of a tag's `paths`, by attribute, that are absolute."""
+        text = tag.text
+        for key, path in paths.items():
+            found = re.search(rf"""\s{key}\s*=\s*("[^"]*"|'[^']*')""", text)
+            if found and Path(path).is_absolute():
+                relative = html.escape(os.path.relpath(path, folder))
+                text = text.replace(found[0], f' {key}="{relative}"')
+        self.text = self.text.replace(tag.text, text)
 
 
-def _existing(folders: set[Path], names: set[str]) -> set[Path]:
-    relative = [name for name in names if not Path(name).is_absolute()]
-    paths = {Path(os.path.normpath(folder / name)) for folder in folders for name in relative}
+def _add_model(main: Path, documents: dict[Path, _Document]) -> set[Path]:
+    """Add a model's file and those that it includes to `documents`. Returns its assets."""
+    own = _add_with_includes(main, main.parent, documents)
+    tags = [(document, tag) for document in own for tag in document.tags]
+    compiler: dict[str, str] = {}
+    for document, tag in tags:
+        if tag.name == "compiler":
+            compiler |= tag.attributes
+            folders = {key: tag.attributes.get(key, "") for key in _FOLDER_SETTINGS}
+            document.make_relative(tag, folders, main.parent)
+    assets = set()
+    for document, tag in tags:
+        names = tag.files()
+        if tag.name == "model":
+            document.make_relative(tag, names, main.parent)
+            for file in _existing([main.parent, document.folder], names) - documents.keys():
+                is_text = file.suffix.lower() in (".xml", ".urdf")
+                assets |= _add_model(file, documents) if is_text else {file}
+        elif names and tag.name != "include":
+            setting = "texturedir" if tag.name == "texture" else "meshdir"
+            subfolder = compiler.get(setting, compiler.get("assetdir", "")).replace("\\", "/")
+            if compiler.get("strippath") == "true":
+                names = {key: name.rpartition("/")[2] for key, name in names.items()}
+            document.make_relative(tag, names, main.parent / subfolder)
+            # What an included file names may also lie beside that file.
+            places = [main.parent / subfolder, document.folder / subfolder, document.folder]
+            assets |= _existing(places, names)
+    return assets
+
+
+def _add_with_includes(
+    file: Path, model_folder: Path, documents: dict[Path, _Document]
+) -> list[_Document]:
+    document = documents[file] = _Document(file)
+    found = [document]
+    for tag in document.tags:
+        if tag.name == "include":
+            document.make_relative(tag, tag.files(), model_folder)
+            for included in _existing([model_folder, file.parent], tag.files()) - documents.keys():
+                found += _add_with_includes(included, model_folder, documents)
+    return found
+
+
+def _existing(folders: list[Path], names: dict[str, str]) -> set[Path]:
+    """MuJoCo, too, takes `..` out of a path before it follows any link."""
+    paths = {Path(os.path.normpath(folder / name)) for folder in folders for name in names.values()}
     return {path for path in paths if path.is_file()}

@@ -1,0 +1,75 @@
+"""A scene that MuJoCo loads must load from a run's copy, once the originals are gone."""
+
+import shutil
+
+import mujoco
+import numpy as np
+import pytest
+
+from rackinsert_ros.runs.folder.scene_copy import copy_scene
+
+MESH = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+URDF = """<robot name="r"><mujoco><compiler meshdir="../meshes" strippath="true"/></mujoco>
+<link name="l"><collision><geometry><mesh filename="package://r/part.obj"/></geometry></collision>
+</link></robot>"""
+
+
+def mesh(file, compiler=""):
+    return f'<compiler {compiler}/><asset><mesh name="m" file="{file}"/></asset>'
+
+
+def attached(file):
+    return (
+        f'<asset><model name="arm" file="{file}"/></asset>'
+        '<worldbody><attach model="arm" body="b" prefix="arm/"/></worldbody>'
+    )
+
+
+ARM = mesh("part.obj", 'meshdir="../meshes"') + (
+    '<worldbody><body name="b"><geom type="mesh" mesh="m"/></body></worldbody>'
+)
+# The content of cell/main.xml, and of arm/other.xml. The mesh is meshes/part.obj.
+SCENES = {
+    "meshdir": (mesh("part.obj", 'meshdir="../meshes"'), ""),
+    "assetdir": (mesh("part.obj", 'assetdir="../meshes"'), ""),
+    "backslashes": (mesh("..\\meshes\\part.obj"), ""),
+    "strippath": (mesh("package://cell/part.obj", 'meshdir="../meshes" strippath="true"'), ""),
+    "absolute file": (mesh("{own}/meshes/part.obj", 'meshdir="elsewhere"'), ""),
+    "absolute meshdir": (mesh("part.obj", 'meshdir="{own}/meshes"'), ""),
+    "beside an include": ('<include file="../arm/other.xml"/>', mesh("../meshes/part.obj")),
+    "absolute include": ('<include file="{own}/arm/other.xml"/>', mesh("../meshes/part.obj")),
+    "attached": (attached("../arm/other.xml"), ARM),
+    "absolute attached": (attached("{own}/arm/other.xml"), ARM),
+    "latin-1": ('<include file="../arm/other.xml"/>', "<!-- 5 µm -->" + ARM),
+    "urdf": (URDF, ""),
+}
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_copy_needs_none_of_the_originals_and_can_be_moved(tmp_path, name):
+    own = tmp_path / "my R&D"
+    files = dict(zip(("cell/main.xml", "arm/other.xml"), SCENES[name], strict=True))
+    for file, text in (files | {"meshes/part.obj": MESH, "meshes/private.obj": MESH}).items():
+        if file.endswith(".xml") and text != URDF:
+            text = f"<mujoco>{text}</mujoco>".format(own=str(own).replace("&", "&amp;"))
+        (own / file).parent.mkdir(parents=True, exist_ok=True)
+        (own / file).write_text(text, "latin-1")
+    original = mujoco.MjModel.from_xml_path(str(own / "cell/main.xml"))
+    copy = copy_scene(own / "cell/main.xml", tmp_path / "copy")
+    shutil.rmtree(own)
+    moved = (tmp_path / "copy").rename(tmp_path / "moved") / copy.relative_to(tmp_path / "copy")
+    model = mujoco.MjModel.from_xml_path(str(moved))
+    assert model.nmesh == 1 and np.array_equal(model.mesh_vert, original.mesh_vert)
+    assert not list(tmp_path.rglob("private.obj"))
+
+
+def test_a_mesh_beside_an_included_file_that_has_a_meshdir_of_its_own(tmp_path):
+    """As in MuJoCo Menagerie."""
+    (tmp_path / "own/arm/assets").mkdir(parents=True)
+    (tmp_path / "own/arm/assets/part.obj").write_text(MESH)
+    arm = mesh("assets/part.obj", 'meshdir="absent"')
+    (tmp_path / "own/arm/arm.mjcf").write_text(f"<mujoco>{arm}</mujoco>")
+    (tmp_path / "own/main.xml").write_text('<mujoco><include file="arm/arm.mjcf"/></mujoco>')
+    copy = copy_scene(tmp_path / "own/main.xml", tmp_path / "copy")
+    shutil.rmtree(tmp_path / "own")
+    assert mujoco.MjModel.from_xml_path(str(copy)).nmesh == 1
