@@ -6,18 +6,16 @@ from typing import Any
 
 import jinja2
 
-from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.report import charts
+from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.terminal_text import ESTIMATED, forced_line
 
 
 def write_page(path: Path, template: str, **values: object) -> Path:
     page = _environment().get_template(template).render(values)
-    try:
-        path.write_text(page, encoding="utf-8", errors="backslashreplace")
-    except OSError as error:
-        raise RackInsertError(f"cannot write {path}: {error.strerror}") from error
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
     return path
 
 
