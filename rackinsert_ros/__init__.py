@@ -4,19 +4,30 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rackinsert_ros.api import evaluate, load_run
     from rackinsert_ros.contract import Command, Controller, Observation, Pose, Task
     from rackinsert_ros.world.kinematics import Kinematics
 
 __version__ = "0.1.0"
-__all__ = ["Command", "Controller", "Kinematics", "Observation", "Pose", "Task"]
+__all__ = [
+    "Command",
+    "Controller",
+    "Kinematics",
+    "Observation",
+    "Pose",
+    "Task",
+    "evaluate",
+    "load_run",
+]
+_MODULES = {"Kinematics": "world.kinematics", "evaluate": "api", "load_run": "api"}
 
 
 def __getattr__(name: str) -> object:
     """On first use, so that a command handles Ctrl-C before NumPy and MuJoCo start to load."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "world.kinematics" if name == "Kinematics" else "contract"
-    value = globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    module = importlib.import_module(f"{__name__}.{_MODULES.get(name, 'contract')}")
+    value = globals()[name] = getattr(module, name)
     return value
 
 

@@ -2,12 +2,17 @@
 
 import contextlib
 import functools
+import logging
 import os
 import shlex
+import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from rackinsert_ros.config import user_path
+from pydantic import Field, StrictBool
+
+from rackinsert_ros.config import Config, user_path
 from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
@@ -18,73 +23,126 @@ from rackinsert_ros.runs.folder.writer import check_free
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.resume import find_resumed
-from rackinsert_ros.runs.settings import RunOptions, RunSettings
-from rackinsert_ros.runs.workers.pool import Pool, WorkerFactory
-from rackinsert_ros.runs.workers.supervisor import Finished, Supervisor, check_same_code
+from rackinsert_ros.runs.settings import CLICK, RunOptions, RunSettings
+from rackinsert_ros.runs.workers.loading import ControllerSource
+from rackinsert_ros.runs.workers.pool import Finished, Pool, Worker
+from rackinsert_ros.runs.workers.python_objects import PythonObjects
 
 MAX_WORKERS = 1024
 
 
+class Execution(Config):
+    """The flags of `rackinsert run` that have no bearing on a trial's result."""
+
+    out: str | None = None
+    resume: str | StrictBool = False  # a folder; or True for `out`, or else the newest
+    trace: str | None = None
+    workers: int | None = Field(None, ge=1, le=MAX_WORKERS)
+    ray: str | None = None
+
+
 def run_batch(
     options: RunOptions,
+    execution: Execution,
     progress: Progress,
-    *,
-    out: str | None = None,
-    resume: str | None = None,
-    trace: str | None = None,
-    workers: int | None = None,
-    ray: str | None = None,
+    objects: PythonObjects | None = None,
 ) -> Run:
-    """Make a new run, or finish an interrupted one. The keywords are flags of `rackinsert run`."""
-    trace_path = None if trace is None else _writable(trace)
+    """Make a new run, or finish an interrupted one. A trial's fault is a result, and no error.
+
+    Args:
+        objects: what `options` only name of a controller from Python.
+
+    Raises:
+        InputError: a setting is wrong, or the controller cannot be loaded.
+        RackInsertError: the run was cut short.
+        KeyboardInterrupt: likewise. Its note, like the error's message, says how to go on.
+    """
+    objects = objects or PythonObjects()
+    trace = None if execution.trace is None else _writable(execution.trace)
     with contextlib.ExitStack() as stack:
-        if resume is None:
-            settings = options.resolve()
-            if out:
-                check_free(out)
-            pool = _start_pool(stack, settings, settings.trials, workers, ray)
+        if execution.resume is False:
+            settings = options.resolve().model_copy(update={"python_objects": objects.names})
+            if execution.out:
+                check_free(execution.out)
+            pool = _start_pool(stack, settings, objects, settings.trials, execution)
             # Only now, so that a bad controller leaves no folder.
-            run = stack.enter_context(OpenRun.start(settings, out, progress))
-            _fill(run, pool, trace_path)
-        else:
-            stored, settings = find_resumed(resume, out, options)
-            run = stack.enter_context(OpenRun(stored.path, progress))
-            missing = run.missing()
-            if trace_path and 0 not in missing:
-                record = stored.record(0)
-                if record.history.qpos is None:
-                    record = simulate_again(settings.setup, record).record()
-                _write_trace(trace_path, record)
-            if missing:
-                _fill(run, _start_pool(stack, settings, len(missing), workers, ray), trace_path)
+            run = stack.enter_context(OpenRun.start(settings, execution.out, progress))
+            _fill(run, pool, trace)
+            return run.finish()
+        stored = find_resumed(execution.resume, execution.out, options)
+        run = stack.enter_context(OpenRun.resume(stored, options.trials, progress))
+        missing = run.missing()
+        if trace and 0 not in missing:
+            _write_trace(trace, _with_positions(stored, 0))
+        if missing:
+            settings = run.settings.model_copy(update={"setup": stored.setup})
+            _check_same_objects(settings, objects)
+            _fill(run, _start_pool(stack, settings, objects, len(missing), execution), trace)
         return run.finish()
+
+
+def _with_positions(run: Run, index: int) -> TrialRecord:
+    record = run.record(index)
+    if record.history.qpos is None:
+        return simulate_again(run.setup, record).record()
+    return record
+
+
+def _check_same_objects(settings: RunSettings, objects: PythonObjects) -> None:
+    if settings.controller == CLICK:
+        raise InputError("a Click client drove this run; resume it with rackinsert click --resume")
+    for name in sorted(set(settings.python_objects) - set(objects.names)):
+        raise InputError(
+            f"this run got its {name} as a Python object, which its folder cannot hold; "
+            "resume it with the same call of evaluate(), and resume=True"
+        )
 
 
 def _start_pool(
     stack: contextlib.ExitStack,
     settings: RunSettings,
+    objects: PythonObjects,
     trials: int,
-    workers: int | None,
-    ray: str | None,
+    execution: Execution,
 ) -> Pool:
-    if settings.setup.hardware and (ray is not None or (workers or 1) > 1):
+    workers, address = execution.workers, execution.ray
+    if settings.setup.hardware and (address is not None or (workers or 1) > 1):
         raise InputError("there is one robot, so --hardware takes neither --workers nor --ray")
-    make_worker: WorkerFactory = functools.partial(Supervisor, settings)
     workers = workers and min(workers, trials)
-    if ray is not None:
+    source = ControllerSource(settings.controller, settings.controller_params, objects)
+    worker: Callable[[RunSettings, ControllerSource, threading.Event], Worker]
+    if not _has_process_groups():
+        from rackinsert_ros.runs.workers.in_process import InProcessWorker
+
+        if address is not None or (workers or 1) > 1:
+            logging.getLogger(__name__).warning(
+                "warning: workers need Linux or macOS, so the trials run here, one at a time"
+            )
+        worker, workers = InProcessWorker, 1
+    elif address is not None:
         from rackinsert_ros.runs.workers.cluster import RayWorker, ray_cluster
 
-        cpus = stack.enter_context(ray_cluster(ray, workers))
-        make_worker = functools.partial(RayWorker, settings)
-        workers = workers or min(cpus, trials, MAX_WORKERS)
-    return stack.enter_context(Pool(make_worker, workers or 1))
+        cpus = stack.enter_context(ray_cluster(address, workers))
+        worker, workers = RayWorker, workers or min(cpus, trials, MAX_WORKERS)
+    else:
+        from rackinsert_ros.runs.workers.supervisor import Supervisor
+
+        worker = Supervisor
+    return stack.enter_context(Pool(functools.partial(worker, settings, source), workers or 1))
+
+
+def _has_process_groups() -> bool:
+    """Whether this system has what a `Supervisor` ends its worker with."""
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def _fill(run: OpenRun, pool: Pool, trace: Path | None) -> None:
     """Run the trials that the folder lacks. However that ends, those that finished are stored."""
-    if run.trials:
-        check_same_code(run.results["versions"], pool.fingerprint)
-    run.results["versions"] |= pool.fingerprint
+    run.use_code(pool.fingerprint)
     start = time.monotonic()
 
     def store(finished: Finished) -> None:
@@ -95,6 +153,8 @@ def _fill(run: OpenRun, pool: Pool, trace: Path | None) -> None:
                 _write_trace(trace, record)
 
     remedy = f"finish it with: rackinsert run --resume {shlex.quote(str(run.path))}"
+    if run.settings.python_objects:
+        remedy = f"finish it with the same call of evaluate(), and resume={str(run.path)!r}"
     # A real arm moves again only once its last trial is on the disk.
     ahead = 0 if run.settings.setup.hardware else 3
     try:
@@ -107,8 +167,9 @@ def _fill(run: OpenRun, pool: Pool, trace: Path | None) -> None:
                     store(finished)
     except InputError:
         raise
-    except KeyboardInterrupt:
-        raise RackInsertError(f"the run was interrupted; {remedy}") from None
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"the run was interrupted; {remedy}")
+        raise
     except (RackInsertError, OSError) as error:
         raise RackInsertError(f"{error}; {remedy}") from error
 

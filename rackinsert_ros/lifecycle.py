@@ -1,12 +1,16 @@
 """The one life of a run, for every way of running: start or resume, store trials, finish."""
 
 import contextlib
+import logging
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import filelock
 
+from rackinsert_ros.control.error_text import storable
+from rackinsert_ros.control.host import SHIPPED
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.report.run_report import write_report
@@ -16,6 +20,7 @@ from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import fault_line, summary_lines
+from rackinsert_ros.runs.workers.pool import Fingerprint, check_same_code
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 _LOCK = ".lock"
@@ -48,6 +53,15 @@ class OpenRun(RunWriter):
         with uninterrupted():
             return cls(create_run(settings, out), progress)
 
+    @classmethod
+    def resume(cls, stored: Run, trials: int, progress: Progress | None = None) -> Self:
+        """Go on with a run, until it has at least `trials`. Damaged trials count as missing."""
+        run = cls(stored.path, progress)
+        run.set_trial_count(max(trials, run.settings.trials))
+        if stored.problems:
+            _warn(f"{'; '.join(stored.problems)}; running those again")
+        return run
+
     def __enter__(self) -> Self:
         self._progress.start(self.settings, self.trials)
         return self
@@ -69,6 +83,28 @@ class OpenRun(RunWriter):
         done = {trial["index"] for trial in self.trials}
         return [index for index in range(self.settings.trials) if index not in done]
 
+    def use_code(self, fingerprint: Fingerprint) -> None:
+        """Note the versions of the code that the next trials run with.
+
+        Raises:
+            InputError: they differ from those of the stored trials. Only RackInsert itself may,
+                with its shipped controllers, as a seed is the same trial in every release.
+        """
+        versions, compared = self.results["versions"], dict(fingerprint)
+        upgraded = self.from_older_format or versions["rackinsert"] != fingerprint["rackinsert"]
+        if self.trials and upgraded:
+            del compared["rackinsert"]
+            if self.settings.controller in SHIPPED:
+                compared.pop("controller", None)
+        if self.trials:
+            check_same_code(versions, compared)
+        if self.trials and upgraded:
+            _warn("another release of RackInsert began this run; its trials keep their scores")
+            self.results.setdefault("first_versions", dict(versions))
+        versions.update(fingerprint)
+        with uninterrupted():
+            self.save()
+
     def store(
         self,
         record: TrialRecord,
@@ -77,24 +113,33 @@ class OpenRun(RunWriter):
         write_more: Callable[[Path], None] | None = None,
     ) -> None:
         """Write a trial, as `RunWriter.add` does, and show its score."""
+        if result["error"]:
+            result = result | {"error": storable(result["error"])}
+            record = replace(record, ending=replace(record.ending, message=result["error"]))
         with uninterrupted():
             self._unsaved = True
             self.add(record, result, wall_seconds, write_more)
             self._progress.show(result)
 
-    def finish(self, finished: bool | None = None) -> Run:
+    def finish(self, cleanly: bool = True) -> Run:
         """Write the results and the report, and show the summary.
 
-        `finished` is what the results will say; by default, whether every trial is there.
+        The results say `finished` if every trial is there, and the run ended `cleanly`.
         """
         self._progress.stop()
         with uninterrupted():
-            self.save(finished=self.complete if finished is None else finished)
+            finished = cleanly and self.complete
+            if not (finished and self.is_finished_on_disk):
+                self.save(finished)
             self._unsaved = False
-            stored = Run(self.path)
+            stored = Run(self.path, warn=False)
             write_report(stored)
         self._progress.print(*summary_lines(self.path, self.results, self.trials))
         return stored
+
+
+def _warn(text: str) -> None:
+    logging.getLogger(__name__).warning("warning: %s", text)
 
 
 def raise_on_fault(trials: list[TrialResult]) -> None:

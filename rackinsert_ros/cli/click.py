@@ -12,7 +12,10 @@ from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.settings import RunOptions
 
-_NOT_OFFERED = ("controller", "controller_params", "controller_timeout")
+_NOT_OFFERED = (
+    *("controller", "controller_params", "controller_timeout"),
+    *("param", "ground_truth", "sealed"),
+)
 _ALSO_FOR_MODELS = ("robot", "seed")
 _PROFILE_LINES = 40
 
@@ -60,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = {k: v for k, v in vars(arguments).items() if k in RunOptions.model_fields}
     scene: click.ModelScene | click.BenchmarkScene
     if arguments.model is not None:
-        for key in (*options, *(["out"] if arguments.out else [])):
+        for key in (*options, *filter(vars(arguments).get, ("out", "resume"))):
             if key not in _ALSO_FOR_MODELS:
                 raise InputError(f"--{key} is for the benchmark's trials; drop it, or drop --model")
         scene = click.ModelScene(
@@ -69,7 +72,9 @@ def run(arguments: argparse.Namespace) -> int:
     elif arguments.config:
         raise InputError("--config describes a model; give --model too")
     else:
-        scene = click.BenchmarkScene(out=arguments.out, time_step=arguments.timeStep, **options)
+        scene = click.BenchmarkScene(
+            out=arguments.out, resume=arguments.resume, time_step=arguments.timeStep, **options
+        )
     server = click.ClickServer(
         scene,
         addr=arguments.addr,

@@ -1,10 +1,17 @@
 """The flags that every command which runs trials shares."""
 
 import argparse
+import typing
 from collections.abc import Collection
+from typing import Any
 
 from rackinsert_ros.config import validate
 from rackinsert_ros.runs.settings import RunOptions
+
+_PARSED_AS: dict[object, dict[str, Any]] = {
+    bool: {"action": "store_true"},
+    dict: {"action": "extend", "nargs": "+", "metavar": "KEY=VALUE"},
+}
 
 
 def add_run_options(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
@@ -14,11 +21,19 @@ def add_run_options(parser: argparse.ArgumentParser, without: Collection[str] = 
             default = f" (default: {field.default})" if field.default else ""
             parser.add_argument(
                 f"--{name.replace('_', '-')}",
-                action="store_true" if field.annotation is bool else "store",
                 default=argparse.SUPPRESS,
                 help=f"{field.description}{default}",
+                **_PARSED_AS.get(typing.get_origin(field.annotation) or field.annotation, {}),
             )
     parser.add_argument("--out", help="the run folder (default: a new one under runs/)")
+    parser.add_argument(
+        "--resume",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="RUN",
+        help="finish an interrupted run (default: --out, or else the newest under runs/)",
+    )
 
 
 def run_options(arguments: argparse.Namespace) -> RunOptions:

@@ -3,8 +3,9 @@
 import argparse
 import contextlib
 
-from rackinsert_ros.batch import MAX_WORKERS, run_batch
+from rackinsert_ros.batch import MAX_WORKERS, Execution, run_batch
 from rackinsert_ros.cli.options import add_run_options, run_options
+from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.lifecycle import raise_on_fault
 from rackinsert_ros.runs.progress import Progress
 
@@ -20,13 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto, or a new local one"
     )
-    parser.add_argument(
-        "--resume",
-        nargs="?",
-        const="",
-        metavar="RUN",
-        help="finish an interrupted run (default: --out, or else the newest under runs/)",
-    )
 
 
 def _worker_count(text: str) -> int:
@@ -37,7 +31,10 @@ def _worker_count(text: str) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    flags = {key: vars(arguments)[key] for key in ("out", "resume", "trace", "workers", "ray")}
-    stored = run_batch(run_options(arguments), Progress(bar=True), **flags)
+    flags = {name: vars(arguments)[name] for name in Execution.model_fields}
+    try:
+        stored = run_batch(run_options(arguments), Execution(**flags), Progress(bar=True))
+    except KeyboardInterrupt as interrupt:
+        raise RackInsertError(*getattr(interrupt, "__notes__", ["interrupted"])) from None
     raise_on_fault(stored.trials)
     return 0

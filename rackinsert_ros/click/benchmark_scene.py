@@ -15,22 +15,52 @@ from rackinsert_ros.contract import Command, Pose
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FAULTS, FrameLog
 from rackinsert_ros.lifecycle import OpenRun, raise_on_fault
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.writer import library_versions
 from rackinsert_ros.runs.interrupts import uninterrupted
-from rackinsert_ros.runs.settings import MAX_TRIALS, RunOptions, RunSettings
+from rackinsert_ros.runs.resume import find_resumed
+from rackinsert_ros.runs.settings import CLICK, MAX_TRIALS, RunOptions, RunSettings
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.world.cells import build_scene
 
 
 class BenchmarkScene(Scene):
-    """`options` are the flags of `rackinsert run`. Without `trials`, there is no last trial."""
+    """`options` are the flags of `rackinsert run`. Without `trials`, there is no last trial.
+
+    `resume` goes on with a run that a Click client began: a folder, or True for `out`.
+    """
 
     def __init__(
-        self, *, out: str | Path | None = None, time_step: float | None = None, **options: Any
+        self,
+        *,
+        out: str | Path | None = None,
+        time_step: float | None = None,
+        resume: str | Path | bool = False,
+        **options: Any,
     ) -> None:
-        self._settings = settings = _resolve(validate(RunOptions, options), time_step)
+        for name in sorted(options.keys() & {"param", "ground_truth", "sealed"}):
+            raise InputError(f"{name} cannot apply to a Click client; leave it out")
+        given = validate(RunOptions, options)
         self._out, self._open_ended = out, "trials" not in options
+        self._resumed = None if resume is False else _find_resumed(resume, out, given, time_step)
+        done: set[int] = set()
+        if self._resumed:
+            stored = self._resumed
+            self._open_ended &= stored.results.get("open_ended", False)
+            trials = max(given.trials, stored.settings.trials)
+            settings = stored.settings.model_copy(update={"setup": stored.setup, "trials": trials})
+            done = {trial["index"] for trial in stored.trials} - stored.damaged.keys()
+        else:
+            settings = _resolve(given, time_step)
+        self._settings = settings
+        count = MAX_TRIALS if self._open_ended else settings.trials
+        self._indices = (index for index in range(count) if index not in done)
+        self._first = next(self._indices, -1)
+        if self._first < 0:
+            raise InputError(f"the run has all of its {count} trials; to add more, give --trials")
         self.time_step = settings.setup.suite.control_period
         self.on_hardware = settings.setup.hardware
         joints = settings.setup.suite.names.joints
@@ -48,18 +78,22 @@ class BenchmarkScene(Scene):
         self._first_tick: float | None = None
         self._hardware = HardwareSession()
         if not self.on_hardware:
-            self._start(0)
+            self._start(self._first)
 
     def open(self) -> None:
-        self._stack = contextlib.ExitStack()
-        self._run = self._stack.enter_context(OpenRun.start(self._settings, self._out))
-        if self.on_hardware:
-            try:
-                self._start(0)
-            except BaseException:
-                self._hardware.close()
-                self._stack.close()
-                raise
+        with contextlib.ExitStack() as stack:
+            if self._resumed:
+                self._run = stack.enter_context(
+                    OpenRun.resume(self._resumed, self._settings.trials)
+                )
+            else:
+                self._run = stack.enter_context(OpenRun.start(self._settings, self._out))
+            self._run.results["open_ended"] = self._open_ended
+            self._run.use_code(library_versions())
+            if self.on_hardware:
+                stack.callback(self._hardware.close)
+                self._start(self._first)
+            self._stack = stack.pop_all()
 
     def _start(self, index: int) -> None:
         self._trial = trial = Trial(
@@ -92,9 +126,7 @@ class BenchmarkScene(Scene):
     def step(self, controls: Mapping[str, Control], compute_time: float) -> None:
         self._first_tick = self._first_tick or time.monotonic()
         if control := controls.get("robot"):
-            self._command = Command(control.values)
-            if "gripper" in control.events:
-                self._trial.simulation.set_gripper(closed=control.events["gripper"])
+            self._command = Command(control.values, gripper=control.events.get("gripper"))
         frame = self._trial.step(self._command, compute_time)
         self._log.add(frame)
         self._last_tick, self._shown = time.monotonic(), True
@@ -108,10 +140,10 @@ class BenchmarkScene(Scene):
             self._store(by_client)
         if self.on_hardware and self.failed:
             raise_on_fault(self._run.trials)
-        done = len(self._run.trials)
-        self.exhausted = done == (MAX_TRIALS if self._open_ended else self._settings.trials)
-        if not self.exhausted:
-            self._start(done)
+        index = next(self._indices, None)
+        self.exhausted = index is None
+        if index is not None:
+            self._start(index)
 
     def _store(self, by_client: bool) -> None:
         self._stored = True
@@ -120,7 +152,7 @@ class BenchmarkScene(Scene):
         record = self._log.record()
         result = evaluate(record, self._settings.profile)
         if self._open_ended:
-            self._run.results["settings"]["trials"] = record.info.index + 1
+            self._run.set_trial_count(max(record.info.index + 1, self._run.settings.trials))
         seconds = self._last_tick - self._first_tick if self._first_tick else 0.0
         self._run.store(record, result, seconds)
 
@@ -130,21 +162,36 @@ class BenchmarkScene(Scene):
         with self._stack:
             if not self._stored and (self._trial.frame.tick or self.ended):
                 self._store(by_client)
-            self._run.finish(cleanly and (self._open_ended or self._run.complete))
+            self._run.finish(cleanly)
         raise_on_fault(self._run.trials)
+
+
+def _find_resumed(
+    resume: str | Path | bool, out: str | Path | None, options: RunOptions, time_step: float | None
+) -> Run:
+    run = find_resumed(resume, out, options)
+    if run.settings.controller != CLICK:
+        raise InputError(f"no Click client drove {run.path}; resume it with rackinsert run")
+    period = run.settings.setup.suite.control_period
+    if time_step not in (None, period):
+        raise InputError(f"{run.path} has a time step of {period:g} s; leave out --timeStep")
+    return run
 
 
 def _resolve(options: RunOptions, time_step: float | None) -> RunSettings:
     # Latency is a whole number of control periods, so it waits until the period is known.
     settings = options.model_copy(update={"latency": 0.0}).resolve()
-    suite = dict(settings.setup.suite)
+    stepping = {}
     if time_step is not None:
         scene = build_scene(settings.setup.suite, settings.seed)
         timestep = physics_step(time_step, scene.model.opt.timestep)
-        suite |= {"control_period": time_step, "timestep": timestep}
-    changes = {"suite": suite, "latency": options.latency}
+        stepping = {"control_period": time_step, "timestep": timestep}
+    changes = {"suite": dict(settings.setup.suite) | stepping, "latency": options.latency}
     setup = validate(TrialSetup, dict(settings.setup) | changes)
-    return settings.model_copy(update={"setup": setup, "controller": "click"})
+    suite_changes = settings.suite_changes | stepping
+    return settings.model_copy(
+        update={"setup": setup, "suite_changes": suite_changes, "controller": CLICK}
+    )
 
 
 def _pose(pose: Pose) -> tuple[list[float], tuple[float, float, float]]:

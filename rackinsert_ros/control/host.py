@@ -1,10 +1,13 @@
 """Finds a controller by name, and runs it so that its faults end only its own trial."""
 
+import contextlib
 import copy
+import dis
 import functools
 import importlib
 import importlib.util
 import inspect
+import os
 import random
 import sys
 import time
@@ -18,6 +21,7 @@ import numpy as np
 
 from rackinsert_ros.config import user_path
 from rackinsert_ros.contract import Command, Controller, Observation, Task
+from rackinsert_ros.control.error_text import printable, storable
 from rackinsert_ros.engine.commands.checks import ControllerError, checked
 from rackinsert_ros.errors import InputError, one_line, suggest
 
@@ -27,6 +31,7 @@ SHIPPED = {
 }
 ControllerFactory = Callable[[], Controller]
 T = TypeVar("T")
+_MAX_CAUSE_LENGTH = 300
 
 
 def absolute_name(name: str) -> str:
@@ -48,6 +53,13 @@ def load_controller(name: str, parameters: dict[str, Any]) -> ControllerFactory:
     if not callable(controller):
         classes = [key for key, value in vars(module).items() if hasattr(value, "act")]
         raise InputError(f"{source} has no class {class_name!r}; {suggest(class_name, classes)}")
+    return factory_of(name, controller, parameters)
+
+
+def factory_of(name: str, controller: Any, parameters: dict[str, Any]) -> ControllerFactory:
+    """What calls `controller`, a class or a function, with its own copy of the parameters."""
+    if not callable(controller):
+        raise InputError(f"{name} is no controller; give a class with reset() and act()")
     if inspect.isclass(controller):
         for method in ("reset", "act"):
             if not hasattr(controller, method):
@@ -71,23 +83,28 @@ def _check_parameters(name: str, controller: Callable, parameters: dict[str, Any
 
 
 def _import(source: str) -> ModuleType:
+    pid = os.getpid()
     try:
         if source.endswith(".py"):
-            return _import_file(user_path(source))
-        _search(Path.cwd())  # as `python -m` would find it
-        return importlib.import_module(source)
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
+            module = _import_file(user_path(source))
+        else:
+            _search(Path.cwd())  # as `python -m` would find it
+            module = importlib.import_module(source)
+    except BaseException as error:
+        _exit_if_forked(pid, error)
+        if isinstance(error, InputError) or _is_interruption(error):
+            raise
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if frame.name == "<module>"]
         place = f" at {own[-1].filename}:{own[-1].lineno}" if own else ""
-        problem = f"{type(error).__name__}{place}: {one_line(error)}"
+        problem = f"{type(error).__name__}{place}: {printable(one_line(error)):.1000}"
         if "no known parent package" in problem:
             problem += "; name it as package.module:Class, from the folder above the package"
         elif "/" in source and not source.endswith(".py"):
             problem += "; a file's name needs its .py"
         raise InputError(f"cannot import {source}: {problem}") from error
+    _exit_if_forked(pid, None)
+    return module
 
 
 def _search(folder: Path) -> None:
@@ -130,9 +147,14 @@ def seed_generators(seed: int) -> None:
 
 
 class HostedController:
-    """A new instance for one trial. Whatever goes wrong in it is raised as `ControllerError`."""
+    """A new instance for one trial. Whatever goes wrong in it is raised as `ControllerError`.
 
-    def __init__(self, factory: ControllerFactory, task: Task) -> None:
+    The global generators of `random` and NumPy are seeded from `seed` first.
+    """
+
+    def __init__(self, factory: ControllerFactory, task: Task, seed: int | None = None) -> None:
+        if seed is not None:
+            seed_generators(seed)
         self._task = task
         self._controller = _guarded(factory)
         _guarded(lambda: self._controller.reset(copy.deepcopy(task)))
@@ -146,13 +168,48 @@ class HostedController:
 
 
 def _guarded(call: Callable[[], T]) -> T:
+    pid = os.getpid()
     try:
-        return call()
-    except (Exception, SystemExit) as error:
-        report = traceback.TracebackException.from_exception(error)
-        report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
-        text = "".join(report.format()).rstrip()
-        cause = "".join(report.format_exception_only()).rstrip()
-        if not text.endswith(cause) or "\n" in cause:  # summaries show the last line alone
-            text += f"\n{one_line(cause):.300}"
-        raise ControllerError(text) from error
+        result = call()
+    except BaseException as error:
+        _exit_if_forked(pid, error)
+        if isinstance(error, ControllerError) or _is_interruption(error):
+            raise
+        raise ControllerError(_traceback_text(error)) from error
+    _exit_if_forked(pid, None)
+    return result
+
+
+def _traceback_text(error: BaseException) -> str:
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
+    text = "".join(report.format()).rstrip()
+    cause = "".join(report.format_exception_only()).rstrip()
+    # Summaries show the last line alone.
+    if not text.endswith(cause) or "\n" in cause or len(cause) > _MAX_CAUSE_LENGTH:
+        text += f"\n{one_line(cause[:_MAX_CAUSE_LENGTH])}"
+    return storable(text)
+
+
+def _is_interruption(error: BaseException) -> bool:
+    """Whether a signal raised `error`, and no `raise KeyboardInterrupt` of the controller's."""
+    if not isinstance(error, KeyboardInterrupt):
+        return False
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or last.tb_frame.f_globals.get("__name__", "").startswith("rackinsert_ros."):
+        return True  # one of our handlers
+    return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] != "RAISE_VARARGS"
+
+
+def _exit_if_forked(pid: int, error: BaseException | None) -> None:
+    """A process that the controller forked must end with its code, or it would run trials too."""
+    if os.getpid() == pid:
+        return
+    code = error.code if isinstance(error, SystemExit) else error and _traceback_text(error)
+    with contextlib.suppress(OSError, ValueError):
+        if code is not None and not isinstance(code, int):
+            print(code, file=sys.stderr)
+        sys.stdout.flush()
+    os._exit(code if isinstance(code, int) else int(code is not None))

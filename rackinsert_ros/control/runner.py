@@ -13,7 +13,7 @@ def drive(trial: Trial, factory: ControllerFactory) -> Iterator[Frame]:
     """Every frame of the trial, from the first."""
     yield trial.frame
     try:
-        controller = HostedController(factory, trial.info.task)
+        controller = HostedController(factory, trial.info.task, trial.info.seed)
         while not trial.frame.ending:
             held = trial.held_command
             yield trial.step(held) if held else trial.step(*controller.act(trial.observe()))

@@ -3,6 +3,7 @@
 from rich import progress
 from rich.console import Console
 
+from rackinsert_ros.control.error_text import printable
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import trial_line
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -11,10 +12,22 @@ _FEW_TRIALS = 20
 
 
 class Progress:
-    """A line for each trial. With `bar`, a terminal gets one, and of a long run only failures."""
+    """A line for each trial, and the summary.
 
-    def __init__(self, bar: bool = False) -> None:
-        self._console = console = Console(soft_wrap=True)
+    Args:
+        bar: a terminal gets a bar and a notebook a counter, and of a long run only the failures.
+        stderr: write there, except in a notebook, which would show that as an error.
+        quiet: show nothing.
+    """
+
+    def __init__(self, bar: bool = False, stderr: bool = False, quiet: bool = False) -> None:
+        notebook = Console().is_jupyter
+        # In a notebook, rich's own bar needs widgets, and each of its lines is a block of HTML.
+        self._console = console = Console(
+            stderr=stderr and not notebook, soft_wrap=True, force_jupyter=False, quiet=quiet
+        )
+        self._has_counter = bar and notebook and not quiet
+        self._counter = ""
         self._has_bar = bar and console.file.isatty() and console.is_interactive
         self._bar = progress.Progress(
             progress.BarColumn(),
@@ -48,15 +61,25 @@ class Progress:
         inserted = result["outcome"] == "inserted"
         self._inserted += inserted
         self._bar.update(self._task, advance=1, inserted=self._inserted)
-        if not (self._has_bar and inserted and self._total > _FEW_TRIALS):
+        if not ((self._has_bar or self._has_counter) and inserted and self._total > _FEW_TRIALS):
             self.print(trial_line(result))
         if result["error"] and not self._error_shown:
             self.print(*(f"    {line}" for line in result["error"].splitlines()))
             self._error_shown = True
+        if self._has_counter:
+            done = self._bar.tasks[self._task].completed
+            self._show_counter(f"{done:.0f}/{self._total} trials, {self._inserted} inserted")
+
+    def _show_counter(self, text: str) -> None:
+        """In place of the last one. The next line overwrites it."""
+        if text or self._counter:
+            print(text.ljust(len(self._counter)), end="\r", file=self._console.file, flush=True)
+        self._counter = text
 
     def print(self, *lines: str) -> None:
+        self._show_counter("")
         encoding = self._console.encoding
-        text = "\n".join(lines).encode(encoding, "backslashreplace").decode(encoding)
+        text = printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding)
         self._console.out(text, highlight=False)
 
     def stop(self) -> None:

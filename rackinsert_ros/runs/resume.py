@@ -1,24 +1,75 @@
 """Finds the run to resume, and checks the flags that were given again."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from rackinsert_ros.config import user_path
+from rackinsert_ros.config import merged, user_path
+from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.settings import RunOptions, RunSettings
+from rackinsert_ros.runs.settings import (
+    SETUP_FLAGS,
+    RunOptions,
+    RunSettings,
+    changed_suite,
+    read_parameters,
+)
+from rackinsert_ros.scoring.profile import load_profile
+from rackinsert_ros.world.suite import Suite
 
 
-def find_resumed(
-    resume: str | Path, out: str | Path | None, options: RunOptions
-) -> tuple[Run, RunSettings]:
-    """The run in `resume`, or else in `out`, or else the newest; and the settings to go on with."""
-    run = Run(resume or out)
+def find_resumed(resume: str | Path | bool, out: str | Path | None, options: RunOptions) -> Run:
+    """The run in the folder `resume`, or else in `out`, or else the newest under `runs/`.
+
+    Raises:
+        InputError: an option that was given differs from the run's. `trials` may be larger.
+    """
+    folder = None if isinstance(resume, bool) else resume
+    run = Run(folder or out, warn=False)
     if out and user_path(out) != run.path:
         raise InputError("--resume goes on in the run's own folder; leave out --out")
-    for name, value in options.resolve() if options.model_fields_set else ():
-        if value != getattr(run.settings, name):
+    for name, now, then in _given_and_stored(options, run.settings):
+        if now != then:
             raise InputError(
                 f"{run.path} was started with other settings ({name} differs); "
-                "resume it with the same flags and files, or with none"
+                "resume it with the same flags and files, or without them"
             )
-    return run, run.settings.model_copy(update={"setup": run.setup})
+    if "trials" in options.model_fields_set and options.trials < run.settings.trials:
+        raise InputError(
+            f"{run.path} is a run of {run.settings.trials} trials, and --trials can only add more"
+        )
+    return run
+
+
+def _given_and_stored(
+    options: RunOptions, stored: RunSettings
+) -> Iterator[tuple[str, object, object]]:
+    """Each setting that the given options decide: its name, their value and the run's."""
+    given = options.model_fields_set
+    for name in sorted(given & {"seed", "controller_timeout", "sealed"}):
+        yield name, getattr(options, name), getattr(stored, name)
+    for name in sorted(given & SETUP_FLAGS):
+        yield name, getattr(options, name), getattr(stored.setup, name)
+    if "record" in given:
+        yield "record", options.record_on(stored.setup.hardware), stored.record
+    if "controller" in given:
+        yield "controller", absolute_name(options.controller), stored.controller
+    if given & {"controller_params", "param"}:
+        file, then = options.controller_params, stored.controller_params
+        now = merged(read_parameters(file) if file else then, options.param)
+        yield "controller_params", now, then
+    if given & {"suite", "scene", "set"}:
+        yield "suite", _suite(options, stored), stored.setup.suite
+    if "robot" in given:
+        robot = load_robot_config(options.robot) if options.robot else None
+        yield "robot", robot, stored.setup.robot
+    if "scoring" in given:
+        yield "scoring", load_profile(options.scoring or stored.setup.suite.scoring), stored.profile
+
+
+def _suite(options: RunOptions, stored: RunSettings) -> Suite:
+    """With the run's own name, scene and changes in place of those that were not given."""
+    name = options.suite if "suite" in options.model_fields_set else stored.suite
+    scene = user_path(options.scene) if options.scene else stored.setup.suite.scene
+    return changed_suite(name, scene, merged(stored.suite_changes, options.set))

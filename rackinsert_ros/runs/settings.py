@@ -1,23 +1,31 @@
 """A run's settings: as a user gives them, and resolved, as `results.json` keeps them."""
 
-import contextlib
 import json
-from typing import Any, Literal
+import secrets
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue
+import numpy as np
+from pydantic import BeforeValidator, Field, JsonValue
 
-from rackinsert_ros.config import Config, read_yaml, user_path, validate
+from rackinsert_ros.config import Config, load_extended, merged, read_yaml, user_path, validate
 from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.engine.checks import check_setup
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import load_robot_config
+from rackinsert_ros.runs.assignments import nested_values
 from rackinsert_ros.scoring.profile import Profile, load_profile
-from rackinsert_ros.world.suite import load_suite
+from rackinsert_ros.world.suite import Suite
 
+CLICK = "click"  # the controller's name in a run that a Click client drove
 MAX_TRIALS = 1_000_000
 SEED_LIMIT = 2**52  # so that every reader of JSON gets a trial's seed exactly
+GUESSABLE_SEEDS = 2**32  # a controller could try each seed below this
+SETUP_FLAGS = {"latency", "hardware", "unattended", "ground_truth"}  # fields of `TrialSetup`
 Record = Literal["sample", "all", "none"]
+SuiteChanges = Annotated[dict[str, Any], BeforeValidator(nested_values)]
+Parameters = Annotated[dict[str, Any], BeforeValidator(lambda given: nested_values(given, False))]
 
 
 class RunSettings(Config):
@@ -34,6 +42,9 @@ class RunSettings(Config):
     record: Record
     scoring: str  # likewise, with its content in `profile`
     profile: Profile
+    suite_changes: dict[str, JsonValue] = Field(default_factory=dict)  # `--set`, also in `setup`
+    sealed: bool = False
+    python_objects: tuple[str, ...] = ()  # what `evaluate` was given that JSON cannot hold
 
 
 class RunOptions(Config):
@@ -51,7 +62,7 @@ class RunOptions(Config):
     seed: int = Field(0, ge=0, lt=SEED_LIMIT, description="trial i has the seed SEED + i")
     scene: str = Field("", description="an MJCF file to use in place of the built-in cell")
     record: Record = Field(
-        "sample", description="sample (the first trial and the first 20 that fail), all or none"
+        "sample", description="sample (the first trial, 20 failures and 20 penalised), all or none"
     )
     scoring: str = Field("", description="a shipped profile or a YAML file; by default the suite's")
     latency: float = Field(0.0, description="seconds from a command to its effect, in whole ticks")
@@ -60,36 +71,86 @@ class RunOptions(Config):
     unattended: bool = Field(
         False, description="on hardware, move to each trial's start without asking first"
     )
+    set: SuiteChanges = Field({}, description="change a key of the suite, as in noise.force=0.5")
+    param: Parameters = Field({}, description="set a parameter of the controller")
+    ground_truth: bool = Field(
+        False, description="let the controller see where the plug and the port really are"
+    )
+    sealed: bool = Field(
+        False, description="draw a secret seed, and keep the controller in a process of its own"
+    )
 
     def resolve(self) -> RunSettings:
         """Read and check every file that is named, except the controller's code."""
-        suite = load_suite(self.suite, user_path(self.scene) if self.scene else None)
+        if self.sealed and self.ground_truth:
+            raise InputError("--sealed hides the truth and --ground-truth shows it; choose one")
+        seed = self._first_seed()
+        changes = _storable(self.set, "set")
+        suite = changed_suite(self.suite, user_path(self.scene) if self.scene else None, changes)
         robot = load_robot_config(self.robot) if self.robot else None
-        flags = self.model_dump(include={"latency", "hardware", "unattended"})
+        flags = self.model_dump(include=SETUP_FLAGS)
         setup = validate(TrialSetup, {"suite": suite, "robot": robot, **flags})
-        check_setup(setup, self.seed)
-        parameters = _read_parameters(self.controller_params) if self.controller_params else {}
+        check_setup(setup, seed)
         resolved = {
+            "seed": seed,
             "setup": setup,
+            "suite_changes": changes,
             "controller": absolute_name(self.controller),
-            "controller_params": parameters,
+            "controller_params": controller_parameters(self.controller_params, self.param),
+            "record": self.record_on(self.hardware),
             "scoring": self.scoring or suite.scoring,
             "profile": load_profile(self.scoring or suite.scoring),
         }
-        if self.hardware and self.record == "sample":  # such a trial cannot be simulated again
-            resolved["record"] = "all"
         given = self.model_dump(include=set(RunSettings.model_fields))
         return validate(RunSettings, given | resolved)
 
+    def record_on(self, hardware: bool) -> Record:
+        """A trial on hardware cannot be simulated again, so a sample is not enough."""
+        return "all" if hardware and self.record == "sample" else self.record
 
-def _read_parameters(name: str) -> dict[str, Any]:
-    parameters = read_yaml(path := user_path(name))
-    for key, value in parameters.items():
-        with contextlib.suppress(TypeError, ValueError):
-            if json.loads(json.dumps({key: value}, allow_nan=False)) == {key: value}:
-                continue
-        raise InputError(
-            f"{path}: {key}: results.json cannot keep this; use finite numbers, "
-            "and put quotes round a date or a key that is a number"
-        )
-    return parameters
+    def _first_seed(self) -> int:
+        if self.sealed and "seed" not in self.model_fields_set:
+            return secrets.randbelow(SEED_LIMIT)
+        return self.seed
+
+
+def changed_suite(name: str, scene: Path | None, changes: dict[str, Any]) -> Suite:
+    """The suite `name`, with the `scene` of `--scene` and the `changes` of `--set`."""
+    return load_extended(Suite, name, "suites", changes | ({"scene": scene} if scene else {}))
+
+
+def controller_parameters(file: str, changes: dict[str, Any]) -> dict[str, Any]:
+    """Those in the YAML `file`, if one is named, with the `changes` of `--param`."""
+    return merged(read_parameters(file) if file else {}, _storable(changes, "param"))
+
+
+def read_parameters(file: str) -> dict[str, Any]:
+    path = user_path(file)
+    return _storable(read_yaml(path), path)
+
+
+def _storable(values: dict[str, Any], source: object) -> dict[str, Any]:
+    """The values as JSON gives them back: lists for tuples and arrays, and text for paths."""
+    stored: dict[str, Any] = {}
+    for key, value in values.items():
+        try:
+            plain = _plain({key: value})
+            if json.loads(json.dumps(plain, allow_nan=False)) != plain:
+                raise TypeError("a key is no text")
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{source}: {key}: results.json cannot keep this; use finite numbers, "
+                "and put quotes round a date or a key that is a number"
+            ) from None
+        stored |= plain
+    return stored
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return str(value) if isinstance(value, Path) else value

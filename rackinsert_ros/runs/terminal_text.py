@@ -5,12 +5,16 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from rackinsert_ros.control.error_text import printable
 from rackinsert_ros.frames import FAULTS
 from rackinsert_ros.runs.folder.reader import REPORT
+from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 ESTIMATED = "on hardware the score is estimated from kinematics; check the plug yourself"
+GROUND_TRUTH = "the controller was given the ground truth, which no real cell knows"
 _FAILURES_SHOWN = 3
+_MAX_CAUSE_LENGTH = 500
 
 
 def trial_line(trial: TrialResult) -> str:
@@ -27,7 +31,8 @@ def fault_line(trials: list[TrialResult]) -> str | None:
     if not faults:
         return None
     first = faults[0]
-    cause = (first["error"] or "no cause given").strip().splitlines()[-1]
+    lines = (first["error"] or "").strip().splitlines() or ["no cause given"]
+    cause = printable(lines[-1][:_MAX_CAUSE_LENGTH])
     more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
     return f"trial {first['index']}{more} ended in {first['outcome']}: {cause}"
 
@@ -41,6 +46,19 @@ def forced_line(trials: list[TrialResult]) -> str | None:
         f"{len(forces)} of the insertions drew the force penalty, with up to {max(forces):.0f} N; "
         "a real port might have broken"
     )
+
+
+def knowledge_lines(results: dict[str, Any]) -> list[str]:
+    """What the run did to show the truth to its controller, or to hide it."""
+    settings = results["settings"]
+    if settings["setup"].get("ground_truth"):
+        return [GROUND_TRUTH]
+    if not settings.get("sealed"):
+        return []
+    seed = settings["seed"]
+    if seed < GUESSABLE_SEEDS:
+        return [f"sealed, but a controller can guess a seed as small as {seed}; leave out --seed"]
+    return [f"sealed: the controller had no seed; repeat the run with --sealed --seed {seed}"]
 
 
 def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult]) -> list[str]:
@@ -61,6 +79,7 @@ def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult])
             f"at most {1e3 * compute['max']:.1f} ms"
         )
     lines.append(timing)
+    lines += knowledge_lines(results)
     if results.get("estimated_from_kinematics"):
         lines.append(ESTIMATED)
     if forced := forced_line(trials):

@@ -14,6 +14,8 @@ from support.runs import brief_flags, content, error_line, recorded
 
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.settings import RunOptions
+from rackinsert_ros.world.suite import load_suite
 
 TRIALS = 24
 
@@ -81,11 +83,46 @@ def test_resuming_refuses_other_settings_and_other_code(batch, tmp_path, capfd):
     results["versions"]["controller"] = "as it was"
     (folder / "results.json").write_text(json.dumps(results))
     before = (folder / "results.json").read_bytes()
-    assert main(["run", *batch[1], "--trials=99", "--resume", f"--out={folder}"]) == 2
-    assert "trials differs" in error_line(capfd.readouterr().err)
+    for flag, cause in {
+        "--seed=99": "seed differs",
+        "--set=noise.force=3": "suite differs",
+        "--param=gain=3": "controller_params differs",
+        "--trials=23": "--trials can only add more",
+    }.items():
+        assert main(["run", *batch[1], flag, "--resume", f"--out={folder}"]) == 2
+        assert cause in error_line(capfd.readouterr().err)
     assert main(["run", "--resume", str(folder)]) == 2
     assert "controller differs" in error_line(capfd.readouterr().err)
     assert (folder / "results.json").read_bytes() == before
+
+
+def test_resuming_with_more_trials_gives_the_longer_run(batch, tmp_path):
+    out = tmp_path / "run"
+    assert main(["run", *batch[1], f"--trials={TRIALS - 3}", f"--out={out}"]) == 0
+    assert main(["run", "--resume", str(out), f"--trials={TRIALS}"]) == 0
+    assert content(out) == content(batch[0]) and Run(out).results["finished"]
+
+
+def test_set_and_param_change_single_keys_and_the_truth_is_declared(tmp_path, capfd):
+    (tmp_path / "mine.yaml").write_text("approach_time: 2\ninsert_time: 1")
+    flags = ["--suite=uncertain", "--set", "time_limit=0.1", "errors.socket_position=4e-3"]
+    flags += ["--set=friction=[0.3, 0.5]", "--param", "insert_time=3", "--ground-truth"]
+    flags += [f"--controller={CHECKOUT}/examples/python/straight.py:Straight"]
+    flags += [f"--controller-params={tmp_path}/mine.yaml", f"--out={tmp_path}"]
+    assert main(["run", *flags]) == 0
+    settings, shipped = Run(tmp_path).settings, load_suite("uncertain")
+    errors = shipped.errors.model_copy(update={"socket_position": 0.004})
+    changes = {"time_limit": 0.1, "friction": (0.3, 0.5), "errors": errors}
+    assert settings.setup.suite == shipped.model_copy(update=changes)
+    assert settings.controller_params == {"approach_time": 2, "insert_time": 3}
+    assert "was given the ground truth" in capfd.readouterr().out
+    assert main(["run", *flags, "--resume"]) == 0
+
+
+def test_a_launch_argument_holds_several_keys_and_text_like_no_gets_a_warning(caplog):
+    options = RunOptions(set="friction=[0.3, 0.5] noise.force=1,noise.joint=0", param="search=no")
+    assert options.set == {"friction": [0.3, 0.5], "noise": {"force": 1, "joint": 0}}
+    assert "search: 'no' is text in YAML 1.2; write false" in caplog.text
 
 
 def test_a_users_scene_and_a_controller_in_a_module(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from support.processes import rackinsert
 from support.trials import scored
 
+from rackinsert_ros import load_run
 from rackinsert_ros.control.host import load_controller
 from rackinsert_ros.errors import InputError
 
@@ -36,6 +37,8 @@ def written(folder, act=DONE, reset="pass", name="my controller.py"):
     [
         ("1 / 0", "ZeroDivisionError"),
         ("sys.exit(0)", "SystemExit"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        ("raise GeneratorExit", "GeneratorExit"),
         ("return None", "returned NoneType"),
         ("return Command()", "either joint_positions or tcp_pose"),
         ("return Command(o.joint_positions, o.tcp_pose)", "not both"),
@@ -53,6 +56,28 @@ def test_a_fault_ends_the_trial_where_it_is(tmp_path, act, message):
     result, _ = scored(written(tmp_path, act))
     assert (result["outcome"], result["total"], result["duration"]) == ("controller_error", 0, 0.06)
     assert message in result["error"]
+
+
+def test_ctrl_c_is_no_fault_of_the_controller(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        scored(written(tmp_path, "import signal; signal.raise_signal(signal.SIGINT)"))
+
+
+def test_an_error_is_stored_short_and_steers_no_terminal(tmp_path):
+    name = written(tmp_path, "raise ValueError(chr(27) + '[2J' + chr(0x9B) + 'x' * 20_000_000)")
+    done = rackinsert("run", "--controller", name, "--out=run", cwd=tmp_path)
+    assert "ValueError: \\x1b[2J\\x9bxxx" in done.stderr and "in act" in done.stdout
+    assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
+    assert (tmp_path / "run/results.json").stat().st_size < 20_000
+
+
+@pytest.mark.parametrize("sealed", [(), ("--sealed",)])
+def test_a_forked_child_ends_with_the_controllers_code(tmp_path, sealed):
+    """One leaves by `sys.exit`, and one by returning."""
+    name = written(tmp_path, reset="import os; os.fork() or sys.exit(); os.fork()")
+    done = rackinsert("run", "--controller", name, "--trials=3", "--out=run", *sealed, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [trial["index"] for trial in load_run(tmp_path / "run").trials] == [0, 1, 2]
 
 
 def test_the_traceback_shows_the_users_lines_alone(tmp_path):

@@ -22,7 +22,7 @@ def unrecord(run, column="tip", rows=0, nudge=0.0):
     folder = run / "trials" / "0001"
     record = load_record(folder / "frames.npz")
     record.history.columns[column][rows, 0] += nudge
-    save_record(folder / "frames.npz", record, recorded=False)
+    save_record(folder / "frames.npz", record, recorded=False, run_id=Run(run).results["id"])
     (folder / "trace.csv").unlink()
     (folder / "scene.xml").unlink()
 

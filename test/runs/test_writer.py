@@ -15,7 +15,10 @@ COUNT = 50
 
 
 def written(folder, record, order):
-    """Odd trials fail. Half way, a new writer takes over, as on `--resume`."""
+    """Odd trials fail, and from 3 up all are penalised.
+
+    Half way, a new writer takes over, as on `--resume`.
+    """
     settings = RunOptions(trials=COUNT, record=record).resolve()
     trial = Trial(settings.setup, 0)
     log = FrameLog(trial.info)
@@ -26,15 +29,22 @@ def written(folder, record, order):
     for half in (order[: COUNT // 2], order[COUNT // 2 :]):
         writer = RunWriter(folder)
         for index in half:
-            outcome = {"index": index, "outcome": "missed" if index % 2 else "inserted"}
-            writer.add(replace(stopped, info=replace(trial.info, index=index)), result | outcome, 1)
+            which = {"index": index, "seed": index}
+            outcome = {
+                "outcome": "missed" if index % 2 else "inserted",
+                "force_penalty": -12.0 * (index > 2),
+            }
+            info = replace(trial.info, **which)
+            writer.add(replace(stopped, info=info), result | which | outcome, 1)
         writer.save()
     return folder
 
 
-def test_the_sample_is_the_first_trial_and_the_first_20_failures_in_any_order(tmp_path):
+def test_the_sample_is_the_first_trial_20_failures_and_20_penalised_insertions_in_any_order(
+    tmp_path,
+):
     in_order = written(tmp_path / "in order", "sample", range(COUNT))
-    assert recorded(in_order) == [0, *range(1, 40, 2)]
+    assert recorded(in_order) == sorted([0, *range(1, 40, 2), *range(4, 44, 2)])
     shuffled = written(
         tmp_path / "shuffled", "sample", random.Random(0).sample(range(COUNT), COUNT)
     )

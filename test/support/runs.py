@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import numpy as np
-
 from rackinsert_ros.runs.folder.reader import Run
 
 CONTROLLERS = Path(__file__).with_name("controllers.py")
@@ -26,8 +24,9 @@ def content(folder):
     run = Run(folder)
     files = {}
     for trial in run.trials:
-        history = vars(run.record(trial["index"]).history) | {"compute_time": None}
-        files[trial["index"]] = {name: np.asarray(rows).tolist() for name, rows in history.items()}
+        columns = run.record(trial["index"]).history.columns
+        del columns["compute_time"]
+        files[trial["index"]] = {name: rows.tobytes() for name, rows in columns.items()}
     for path in (*run.path.glob("trials/*/*.csv"), *run.path.glob("trials/*/*.xml")):
         files[str(path.relative_to(run.path))] = path.read_bytes()
     return run.trials, run.results["summary"] | {"wall_seconds": None}, files
@@ -39,8 +38,7 @@ def recorded(folder):
 
 def stored_count(folder):
     """Fails if `results.json` is there and not whole."""
-    path = folder / "results.json"
-    return len(json.loads(path.read_bytes())["trials"]) if path.exists() else 0
+    return len(Run(folder, warn=False).trials) if (folder / "results.json").exists() else 0
 
 
 def error_line(stderr):

@@ -1,9 +1,12 @@
 """`frames.npz`: one trial at full precision, as NumPy arrays and one JSON text."""
 
+import contextlib
 import json
 import zlib
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -19,25 +22,46 @@ _ALWAYS_STORED = {  # since format version 1
 }
 
 
-def save_record(path: Path, record: TrialRecord, recorded: bool) -> None:
+class Identity(NamedTuple):
+    """Which trial a file holds."""
+
+    run_id: str | None  # format version 1 has none
+    trial: int
+    seed: int
+
+
+def save_record(path: Path, record: TrialRecord, recorded: bool, run_id: str | None = None) -> None:
     """`qpos` is kept only if the trial is `recorded`, and the scene's text never."""
-    header = {"info": record.info.to_dict() | {"scene_xml": ""}, "ending": asdict(record.ending)}
+    info = record.info.to_dict() | {"scene_xml": ""}
+    header = {"run_id": run_id, "info": info, "ending": asdict(record.ending)}
     columns = dict(vars(record.history))
     if not recorded or record.history.qpos is None:
         columns.pop("qpos", None)
-    np.savez_compressed(path, header=json.dumps(header).encode(), **columns)
+    with path.open("wb") as file:
+        np.savez_compressed(file, header=json.dumps(header).encode(), **columns)
+
+
+def load_identity(path: Path) -> Identity:
+    with _opened(path) as (header, _):
+        return Identity(header.get("run_id"), header["info"]["index"], header["info"]["seed"])
 
 
 def load_record(path: Path, scene_xml: str = "") -> TrialRecord:
-    try:
-        with np.load(path) as archive:
-            header = json.loads(archive["header"].item())
-            columns = {name: archive[name] for name in archive.files if History.is_column(name)}
+    with _opened(path) as (header, archive):
+        columns = {name: archive[name] for name in archive.files if History.is_column(name)}
         if not columns.keys() >= _ALWAYS_STORED:
             raise ValueError(f"it lacks {min(_ALWAYS_STORED - columns.keys())}")
         if len({len(column) for column in columns.values()}) > 1:
             raise ValueError("its arrays differ in length")
         info = TrialInfo.from_dict(header["info"] | {"scene_xml": scene_xml})
         return TrialRecord(info, History(**columns), Ending(**header["ending"]))
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
+    """The header and the arrays. Damage that the block finds is raised as `InputError`."""
+    try:
+        with np.load(path) as archive:
+            yield json.loads(archive["header"].item()), archive
     except _DAMAGE as error:
         raise InputError(f"cannot read {path} ({one_line(error)}); copy the run again") from error

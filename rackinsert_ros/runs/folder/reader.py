@@ -1,23 +1,26 @@
 """Reads a run folder. docs/runs.md gives the format."""
 
-import json
+import collections
+import functools
+import logging
 from pathlib import Path
 from typing import Any
 
-from rackinsert_ros.config import user_path, validate
+from numpy.typing import NDArray
+
+from rackinsert_ros.config import user_path
 from rackinsert_ros.engine.setup import TrialSetup
-from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
-from rackinsert_ros.runs.folder.archive import load_record
-from rackinsert_ros.runs.folder.results_schema import StoredResults, StoredTrial
-from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
+from rackinsert_ros.runs.folder.results_file import RESULTS, read_results
+from rackinsert_ros.runs.folder.signals import signals_of
 from rackinsert_ros.scoring.evaluator import TrialResult
 
-FORMAT_VERSION = 1
 RUNS = Path("runs")
-RESULTS = "results.json"
 REPORT = "report.html"
 ARCHIVE, TRACE, SCENE, BAG = "frames.npz", "trace.csv", "scene.xml", "bag"
+_INDICES_SHOWN = 5
 
 
 def trial_folder(run: Path, index: int) -> Path:
@@ -25,16 +28,34 @@ def trial_folder(run: Path, index: int) -> Path:
 
 
 class Run:
-    """A stored run, finished or not. With no path, the newest under `runs/`."""
+    """A stored run, finished or not. With no path, the newest under `runs/`.
 
-    def __init__(self, path: str | Path | None = None) -> None:
+    With `warn`, opening it logs its `problems`.
+
+    Attributes:
+        path: the folder.
+        results: all of `results.json`.
+        summary: its `summary`.
+        trials: its `trials`, a dict for each, in order.
+    """
+
+    def __init__(self, path: str | Path | None = None, warn: bool = True) -> None:
         path = user_path(path or _newest())
         self.path = path.parent if path.name in (RESULTS, REPORT) else path
         if path.parent.name == "trials" and (path / ARCHIVE).exists():
             raise InputError(f"{path} is one trial; name its run, {path.parents[1]}")
-        self.results = _read_results(self.path / RESULTS)
-        self.settings = validate(RunSettings, self.results["settings"], self.path / RESULTS)
+        self.results, self.settings = read_results(self.path)
+        self.summary: dict[str, Any] = self.results["summary"]
         self.trials: list[TrialResult] = self.results["trials"]
+        if warn and self.problems:
+            logging.getLogger(__name__).warning(
+                "warning: in %s, %s; copy the run again, or resume it to run those trials again",
+                self.path,
+                "; ".join(self.problems),
+            )
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: inserted {self.summary['inserted']} of {len(self.trials)}>"
 
     @property
     def setup(self) -> TrialSetup:
@@ -54,6 +75,16 @@ class Run:
         first, last = self.trials[0]["index"], self.trials[-1]["index"]
         raise InputError(f"{self.path} has no trial {index}; choose one from {first} to {last}")
 
+    def signals(self, index: int) -> dict[str, NDArray]:
+        """The arrays of trial `index` by name, with a row for each tick. docs/python.md lists them.
+
+        Row k holds observation k, and the command and log that answered it.
+
+        Raises:
+            InputError: the run has no such trial, or its file is damaged.
+        """
+        return signals_of(self.record(self.trial(index)["index"]).history)
+
     def is_recorded(self, index: int) -> bool:
         return (trial_folder(self.path, index) / TRACE).is_file()
 
@@ -62,12 +93,57 @@ class Run:
         folder = trial_folder(self.path, index)
         if not (folder / ARCHIVE).exists():
             self.trial(index)
+        if load_identity(folder / ARCHIVE) != self._identity(index):
+            raise InputError(
+                f"{folder / ARCHIVE} is another trial's; copy the run again, or resume it"
+            )
         scene = folder / SCENE
         text = scene.read_bytes().decode(errors="replace") if scene.exists() else ""
-        record = load_record(folder / ARCHIVE, text)
-        if record.info.index != index:
-            raise InputError(f"{folder / ARCHIVE} is another trial's; copy the run again")
-        return record
+        return load_record(folder / ARCHIVE, text)
+
+    def _identity(self, index: int) -> Identity:
+        return Identity(self.results.get("id"), index, self.settings.seed + index)
+
+    @functools.cached_property
+    def damaged(self) -> dict[int, str]:
+        """What is wrong with each trial that cannot be trusted, by index."""
+        counts = collections.Counter(trial["index"] for trial in self.trials)
+        found = {}
+        for trial in self.trials:
+            index = trial["index"]
+            if counts[index] > 1:
+                found[index] = "listed more than once"
+            elif damage := self._damage(trial):
+                found[index] = damage
+        if self.results.get("finished"):
+            absent = (index for index in range(self.settings.trials) if index not in counts)
+            found |= dict.fromkeys(absent, "missing")
+        return found
+
+    def _damage(self, trial: TrialResult) -> str | None:
+        identity = self._identity(trial["index"])
+        if trial["seed"] != identity.seed or not 0 <= identity.trial < self.settings.trials:
+            return "from another run"
+        try:
+            stored = load_identity(trial_folder(self.path, identity.trial) / ARCHIVE)
+        except InputError:
+            return f"without a readable {ARCHIVE}"
+        return None if stored == identity else f"stored with another trial's {ARCHIVE}"
+
+    @property
+    def problems(self) -> list[str]:
+        """`damaged` in words, a phrase for each kind of damage."""
+        by_damage = collections.defaultdict(list)
+        for index, damage in sorted(self.damaged.items()):
+            by_damage[damage].append(index)
+        return [f"{_trials_are(indices)} {damage}" for damage, indices in by_damage.items()]
+
+
+def _trials_are(indices: list[int]) -> str:
+    shown = ", ".join(map(str, indices[:_INDICES_SHOWN]))
+    if len(indices) > _INDICES_SHOWN:
+        shown += f" and {len(indices) - _INDICES_SHOWN} more"
+    return f"trial {shown} is" if len(indices) == 1 else f"trials {shown} are"
 
 
 def _newest() -> Path:
@@ -75,34 +151,3 @@ def _newest() -> Path:
     if not found:
         raise InputError(f"there is no run under {RUNS}/; name a run folder")
     return max(found, key=lambda path: path.stat().st_mtime_ns)
-
-
-def _read_results(path: Path) -> dict[str, Any]:
-    try:
-        results = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; name a run folder") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged ({one_line(error)}); copy the run again") from error
-    needed = {"format_version", "settings", "trials", "summary"}
-    if isinstance(results, dict) and results.get("format_version", 1) != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {results['format_version']!r}, and this release reads "
-            f"{FORMAT_VERSION}; upgrade RackInsert"
-        )
-    if not isinstance(results, dict) or not needed <= results.keys():
-        raise InputError(f"{path} is not the results of a RackInsert run; name a run folder")
-    _check_shape(results, path)
-    return results
-
-
-def _check_shape(results: dict[str, Any], path: Path) -> None:
-    try:
-        validate(StoredResults, results)
-        for place, trial in enumerate(results["trials"]):
-            validate(StoredTrial, trial, f"trials.{place}")
-        if (count := len(results["trials"])) != results["summary"]["trials"]:
-            raise InputError(f"it lists {count} trials, and its summary counts another number")
-    except InputError as error:
-        cause = str(error).partition(";")[0]
-        raise InputError(f"{path} is damaged ({cause}); copy the run again") from error

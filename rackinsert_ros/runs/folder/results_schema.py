@@ -55,7 +55,15 @@ class _Versions(_Shape):
     mujoco: str
 
 
+class PendingTrial(_Shape):
+    trial: StoredTrial
+    changes: dict[str, Any]
+
+
 class StoredResults(_Shape):
+    format_version: int
+    id: str | None = None  # a run of format version 1 has none
+    settings: dict[str, Any]  # `formats.py` reads them
     versions: _Versions
     ground_truth_subscribers: list[str]
     compute_time: _ComputeTime

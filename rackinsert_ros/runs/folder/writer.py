@@ -1,13 +1,16 @@
-"""Writes a run folder. `results.json` is valid at every moment, and lists only whole trials."""
+"""Writes a run folder. It is valid at every moment, and lists only whole trials."""
 
 import bisect
+import collections
 import contextlib
 import itertools
 import json
+import logging
 import platform
 import shutil
 import sys
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,20 +20,23 @@ import numpy as np
 
 from rackinsert_ros import __version__
 from rackinsert_ros.config import user_path
-from rackinsert_ros.errors import InputError, RackInsertError
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder import reader
 from rackinsert_ros.runs.folder.archive import load_record, save_record
+from rackinsert_ros.runs.folder.files import replacing, writing
+from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
+from rackinsert_ros.runs.folder.results_file import append_pending, write_results
 from rackinsert_ros.runs.folder.scene_copy import copy_scene
 from rackinsert_ros.runs.folder.trace import write_trace
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.scoring.summary import summarise
 
-SAMPLED_FAILURES = 20
-# `results.json` is rewritten after each trial, until that takes longer than this many seconds.
-# From then on it is rewritten once in `_PATIENCE` times as long as it takes.
-_QUICK, _PATIENCE = 0.1, 20
+SAMPLED = 20  # failures, and as many penalised insertions
+# `results.json` is written again once the pending trials are this share of all. Each entry is then
+# written about 16 times, however long the run.
+_PENDING_SHARE = 1 / 16
 
 
 def check_free(out: str | Path) -> Path:
@@ -51,7 +57,8 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
             f"cannot create {error.filename}: {error.strerror}; choose another output folder"
         ) from error
     results: dict[str, Any] = {
-        "format_version": reader.FORMAT_VERSION,
+        "format_version": FORMAT_VERSION,
+        "id": uuid.uuid4().hex,
         "finished": False,
         "settings": settings.model_dump(mode="json"),
         "versions": library_versions(),
@@ -60,11 +67,24 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
         "compute_time": {"ticks": 0, "total": 0.0, "max": 0.0},
         "summary": summarise([], settings.setup.varies, 0.0),
     }
-    with _writing(path), _removed_on_failure(path / "trials", path / "scene"):
+    with writing(path), _removed_on_failure(path / "trials", path / "scene"):
         if scene := settings.setup.suite.user_model:
-            results["scene_copy"] = copy_scene(scene, path / "scene").relative_to(path).as_posix()
-        _replace_results(path, results, [])
+            results |= _scene_copy(scene, path)
+        write_results(path, results, [])
     return path
+
+
+def _scene_copy(scene: Path, run: Path) -> dict[str, str]:
+    try:
+        return {"scene_copy": copy_scene(scene, run / "scene").relative_to(run).as_posix()}
+    except InputError as error:
+        shutil.rmtree(run / "scene")
+        logging.getLogger(__name__).warning(
+            "warning: the run has no copy of the scene, so keep %s to replay it. The copy %s",
+            scene,
+            str(error).removesuffix("; mend the file"),
+        )
+        return {}
 
 
 def library_versions() -> dict[str, str]:
@@ -78,19 +98,26 @@ def library_versions() -> dict[str, str]:
 
 
 class RunWriter:
-    """Adds trials to a folder from `create_run`, after any that it already has.
+    """Adds trials to a folder from `create_run`, after any sound ones that it already has.
 
     `results` holds the top-level keys other than `trials`; changes to it are saved with the rest.
     """
 
     def __init__(self, path: Path) -> None:
-        stored = reader.Run(path)
-        self.path, self.settings, self.trials = stored.path, stored.settings, stored.trials
+        stored = reader.Run(path, warn=False)
+        self.path, self.settings = stored.path, stored.settings
+        self.trials = [trial for trial in stored.trials if trial["index"] not in stored.damaged]
         self.results = {key: value for key, value in stored.results.items() if key != "trials"}
+        self.from_older_format = self.results["format_version"] < FORMAT_VERSION
+        self.is_finished_on_disk = bool(self.results.get("finished")) and not stored.damaged
+        self.results["format_version"] = FORMAT_VERSION
+        self.results["settings"] = self.settings.model_dump(mode="json")
         self._lines = [json.dumps(trial) for trial in self.trials]
         self._earlier_seconds = self._wall_seconds = self.results["summary"]["wall_seconds"]
-        self._failures = [trial["index"] for trial in self.trials if trial["outcome"] != "inserted"]
-        self._next_save = 0.0
+        self._indices_by_kind: dict[str | None, list[int]] = collections.defaultdict(list)
+        for trial in self.trials:
+            self._indices_by_kind[_sampled_kind(trial)].append(trial["index"])
+        self._pending = len(self.trials)  # so that the first new trial writes the results whole
 
     def add(
         self,
@@ -103,34 +130,52 @@ class RunWriter:
 
         If the trial is one to record, `write_more` is given its folder, to add a bag.
         """
-        failed = result["outcome"] != "inserted"
-        rank = bisect.bisect(self._failures, result["index"])
-        sampled = result["index"] == 0 or (failed and rank < SAMPLED_FAILURES)
+        kind = _sampled_kind(result)
+        alike = self._indices_by_kind[kind]
+        rank = bisect.bisect(alike, result["index"])
+        chosen = kind is not None and rank < SAMPLED
+        sampled = chosen or result["index"] == 0
         recorded = {"all": True, "none": False, "sample": sampled}[self.settings.record]
         self._write_trial(record, recorded, write_more)
         place = bisect.bisect(self.trials, result["index"], key=lambda trial: trial["index"])
         self.trials.insert(place, _with_shared_keys(result))
         self._lines.insert(place, json.dumps(result))
-        if failed:
-            self._failures.insert(rank, result["index"])
-            if self.settings.record == "sample" and rank < SAMPLED_FAILURES < len(self._failures):
-                self._unrecord(self._failures[SAMPLED_FAILURES])
+        alike.insert(rank, result["index"])
+        if self.settings.record == "sample" and chosen and len(alike) > SAMPLED:
+            self._unrecord(alike[SAMPLED])
         self._wall_seconds = self._earlier_seconds + wall_seconds
         seconds, compute = record.history.compute_time[1:], self.results["compute_time"]
         compute["ticks"] += len(seconds)
         compute["total"] += float(seconds.sum())
         compute["max"] = float(seconds.max(initial=compute["max"]))
-        if time.monotonic() >= self._next_save:
+        self._pending += 1
+        self.is_finished_on_disk = False
+        if self._pending >= _PENDING_SHARE * len(self.trials):
             self.save()
+        else:
+            append_pending(self.path, result, self._changes())
+
+    def _changes(self) -> dict[str, Any]:
+        """The keys of the results that can change from trial to trial."""
+        return self.results | {
+            "settings": {"trials": self.settings.trials},
+            "versions": {},
+            "summary": {"wall_seconds": self._wall_seconds},
+        }
+
+    def set_trial_count(self, trials: int) -> None:
+        """Change how many trials the run is to have."""
+        self.settings = self.settings.model_copy(update={"trials": trials})
+        self.results["settings"]["trials"] = trials
 
     def _write_trial(
         self, record: TrialRecord, recorded: bool, write_more: Callable[[Path], None] | None
     ) -> None:
         folder = reader.trial_folder(self.path, record.info.index)
         shutil.rmtree(folder, ignore_errors=True)  # what an interrupted run left of it
-        with _writing(folder), _removed_on_failure(folder):
+        with writing(folder), _removed_on_failure(folder):
             folder.mkdir()
-            save_record(folder / reader.ARCHIVE, record, recorded)
+            save_record(folder / reader.ARCHIVE, record, recorded, self.results.get("id"))
             if recorded:
                 write_trace(folder / reader.TRACE, record.history)
                 (folder / reader.SCENE).write_bytes(record.info.scene_xml.encode())
@@ -138,26 +183,28 @@ class RunWriter:
                     write_more(folder)
 
     def _unrecord(self, index: int) -> None:
-        """An earlier failure ended later, and takes this one's place in the sample."""
+        """An earlier trial of its kind ended later, and takes this one's place in the sample."""
         folder = reader.trial_folder(self.path, index)
-        draft = folder / f".{reader.ARCHIVE}"
-        with _writing(folder):
+        with replacing(folder / reader.ARCHIVE) as draft:
             (folder / reader.TRACE).unlink(missing_ok=True)
             (folder / reader.SCENE).unlink(missing_ok=True)
-            save_record(draft, load_record(folder / reader.ARCHIVE), recorded=False)
-            draft.replace(folder / reader.ARCHIVE)
+            save_record(draft, load_record(folder / reader.ARCHIVE), False, self.results.get("id"))
 
     def save(self, finished: bool = False) -> None:
         """Write `results.json`. Call it last, also when the run is cut short."""
-        start = time.monotonic()
         self.results["finished"] = finished
         self.results["summary"] = summarise(
             self.trials, self.settings.setup.varies, self._wall_seconds
         )
-        with _writing(self.path / reader.RESULTS):
-            _replace_results(self.path, self.results, self._lines)
-        seconds = time.monotonic() - start
-        self._next_save = start + _PATIENCE * seconds if seconds > _QUICK else 0.0
+        write_results(self.path, self.results, self._lines)
+        self._pending, self.is_finished_on_disk = 0, finished
+
+
+def _sampled_kind(trial: TrialResult) -> str | None:
+    """`record: sample` keeps the first trials of each kind."""
+    if trial["outcome"] != "inserted":
+        return "failed"
+    return "penalised" if trial["force_penalty"] or trial["contact_penalty"] else None
 
 
 def _with_shared_keys(values: dict[str, Any]) -> dict[str, Any]:
@@ -179,20 +226,6 @@ def _new_folder() -> Path:
     return path
 
 
-def _replace_results(folder: Path, results: dict[str, Any], trial_lines: list[str]) -> None:
-    """A trial takes one line, which is encoded once."""
-    head = json.dumps(results, indent=2).removesuffix("\n}")
-    draft = folder / f".{reader.RESULTS}.part"
-    try:
-        with draft.open("w", buffering=2**18, encoding="utf-8") as file:
-            file.write(f'{head},\n  "trials": [')
-            file.writelines(f"{',' * (i > 0)}\n    {line}" for i, line in enumerate(trial_lines))
-            file.write("\n  ]\n}\n")
-        draft.replace(folder / reader.RESULTS)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 @contextlib.contextmanager
 def _removed_on_failure(*folders: Path) -> Iterator[None]:
     try:
@@ -201,13 +234,3 @@ def _removed_on_failure(*folders: Path) -> Iterator[None]:
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
         raise
-
-
-@contextlib.contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RackInsertError(
-            f"cannot write {path}: {error.strerror or error}; make room, or choose another folder"
-        ) from error

@@ -14,13 +14,9 @@ from urllib.parse import urlsplit
 from rackinsert_ros.errors import InputError, RackInsertError, import_extra
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.settings import RunSettings
-from rackinsert_ros.runs.workers.supervisor import (
-    POLL_PERIOD,
-    Fingerprint,
-    Finished,
-    StoppedError,
-    Supervisor,
-)
+from rackinsert_ros.runs.workers.loading import ControllerSource
+from rackinsert_ros.runs.workers.pool import POLL_PERIOD, Fingerprint, Finished, StoppedError
+from rackinsert_ros.runs.workers.supervisor import Supervisor
 
 _CONNECT_TIMEOUT = _CLOSE_TIMEOUT = 10.0
 _OBJECT_STORE_BYTES = 256 * 2**20  # Ray's default is a third of the memory
@@ -75,7 +71,8 @@ def _check_listening(address: str) -> None:
 
 def _start_local(ray: Any, cpus: int | None) -> None:
     # Even with the dashboard and usage statistics off, Ray starts the dashboard's process, which
-    # asks cloud metadata servers where it runs. Looking for TPUs does too. No option stops that.
+    # asks cloud metadata servers where it runs. Looking for TPUs does too. No option stops that,
+    # so a private method is patched, and setup.py bounds the version of Ray.
     with uninterrupted(), mock.patch("ray._private.node.Node.start_api_server"):
         ray.init(
             "local",
@@ -90,9 +87,13 @@ def _start_local(ray: Any, cpus: int | None) -> None:
 class RayWorker:
     """As `Supervisor`, inside a `ray_cluster` block."""
 
-    def __init__(self, settings: RunSettings, stop: threading.Event) -> None:
+    def __init__(
+        self, settings: RunSettings, source: ControllerSource, stop: threading.Event
+    ) -> None:
         self._ray, self._stop, self._started = import_extra("ray", "ray"), stop, False
-        self._actor = self._ray.remote(num_cpus=1, max_concurrency=2)(_Actor).remote(settings)
+        self._actor = self._ray.remote(num_cpus=1, max_concurrency=2)(_Actor).remote(
+            settings, source
+        )
 
     def start(self) -> Fingerprint:
         return self._call("start")
@@ -122,9 +123,9 @@ class RayWorker:
 
 
 class _Actor:
-    def __init__(self, settings: RunSettings) -> None:
+    def __init__(self, settings: RunSettings, source: ControllerSource) -> None:
         self._stop, self._busy = threading.Event(), threading.Lock()
-        self._supervisor = Supervisor(settings, self._stop)
+        self._supervisor = Supervisor(settings, source, self._stop)
 
     def call(self, method: str, *arguments: object) -> object:
         try:

@@ -7,18 +7,24 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol, Self
 
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.interrupts import uninterrupted
-from rackinsert_ros.runs.workers.supervisor import (
-    POLL_PERIOD,
-    Fingerprint,
-    Finished,
-    StoppedError,
-    check_same_code,
-)
+from rackinsert_ros.scoring.evaluator import TrialResult
+
+Fingerprint = dict[str, str]
+"""The versions of all the code that decides a result."""
+Finished = tuple[TrialRecord, TrialResult]
+
+POLL_PERIOD = 0.05
+
+
+class StoppedError(Exception):
+    """The run no longer wants the answer."""
 
 
 class Worker(Protocol):
-    """As `Supervisor`."""
+    """Its methods block. The pool cuts them short by setting the event that it was made with."""
 
     def start(self) -> Fingerprint: ...
 
@@ -28,6 +34,16 @@ class Worker(Protocol):
 
 
 WorkerFactory = Callable[[threading.Event], Worker]
+
+
+def check_same_code(first: Fingerprint, now: Fingerprint) -> None:
+    """Refuse to put trials of different code into one run."""
+    for name in now:
+        if first.get(name, now[name]) != now[name]:
+            raise InputError(
+                f"{name} differs from that of the run's first trials ({now[name]}, not "
+                f"{first[name]}); put it back, or start a new run"
+            )
 
 
 class Pool:

@@ -1,0 +1,101 @@
+"""`results.json`, and `pending.jsonl`, which holds the trials that came after its last writing.
+
+Writing all results after each trial would take time and bytes by the square of their number.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from rackinsert_ros.config import merged, validate
+from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.runs.folder.files import replacing, writing
+from rackinsert_ros.runs.folder.formats import FORMAT_VERSION, READABLE_VERSIONS, read_settings
+from rackinsert_ros.runs.folder.results_schema import PendingTrial, StoredResults, StoredTrial
+from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import summarise
+
+RESULTS = "results.json"
+PENDING = "pending.jsonl"
+
+
+def write_results(folder: Path, results: dict[str, Any], trial_lines: list[str]) -> None:
+    """`results` is all but the trials. Each of those takes a line, which is encoded once."""
+    head = json.dumps(results, indent=2).removesuffix("\n}")
+    with (
+        replacing(folder / RESULTS) as draft,
+        draft.open("w", buffering=2**18, encoding="utf-8") as file,
+    ):
+        file.write(f'{head},\n  "trials": [')
+        file.writelines(f"{',' * (i > 0)}\n    {line}" for i, line in enumerate(trial_lines))
+        file.write("\n  ]\n}\n")
+    with writing(folder / PENDING):
+        (folder / PENDING).unlink(missing_ok=True)
+
+
+def append_pending(folder: Path, trial: TrialResult, changes: dict[str, Any]) -> None:
+    """`changes` brings the other keys of the results up to date."""
+    with writing(folder / PENDING), (folder / PENDING).open("a", encoding="utf-8") as file:
+        file.write(json.dumps({"trial": trial, "changes": changes}) + "\n")
+
+
+def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
+    """The results, with the pending trials among them, and their settings."""
+    path = folder / RESULTS
+    pending = _pending_lines(folder / PENDING)  # first, as a run may go on to move them
+    results = _read_json(path)
+    try:
+        validate(StoredResults, results)
+        for place, trial in enumerate(results["trials"]):
+            validate(StoredTrial, trial, f"trials.{place}")
+        if (count := len(results["trials"])) != results["summary"]["trials"]:
+            raise InputError(f"it lists {count} trials, and its summary counts another number")
+        settings = read_settings(results["settings"], results["format_version"])
+        if pending:
+            path = folder / PENDING
+            results = _with_pending(results, pending, settings.setup.varies)
+            settings = read_settings(results["settings"], results["format_version"])
+    except (ValueError, RecursionError) as error:
+        cause = str(error).partition(";")[0]
+        raise InputError(f"{path} is damaged ({cause}); copy the run again") from error
+    return results, settings
+
+
+def _pending_lines(path: Path) -> list[bytes]:
+    """Without a last line that was cut short."""
+    try:
+        return path.read_bytes().split(b"\n")[:-1]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _with_pending(results: dict[str, Any], lines: list[bytes], varies: bool) -> dict[str, Any]:
+    trials = results["trials"]
+    listed = {trial["index"] for trial in trials}
+    for line in lines:
+        entry = json.loads(line)
+        validate(PendingTrial, entry)
+        if entry["trial"]["index"] not in listed:
+            trials.append(entry["trial"])
+            results = merged(results, entry["changes"])
+    trials.sort(key=lambda trial: trial["index"])
+    return results | {"summary": summarise(trials, varies, results["summary"]["wall_seconds"])}
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        results = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; name a run folder") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged ({one_line(error)}); copy the run again") from error
+    if isinstance(results, dict) and results.get("format_version", 1) not in READABLE_VERSIONS:
+        raise InputError(
+            f"{path} has format version {results['format_version']!r}, and this release reads "
+            f"up to {FORMAT_VERSION}; upgrade RackInsert"
+        )
+    needed = {"format_version", "settings", "trials", "summary"}
+    if not isinstance(results, dict) or not needed <= results.keys():
+        raise InputError(f"{path} is not the results of a RackInsert run; name a run folder")
+    return results

@@ -1,0 +1,93 @@
+"""`--sealed`: the controller runs in a process of its own, apart from the simulation.
+
+That process is sent the controller's source, and then for each trial a `Task` and `Observation`s.
+It is no sandbox: it runs as the user, and hostile code can read what the user can.
+"""
+
+import hashlib
+import os
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+from rackinsert_ros.contract import Command, Observation, Task
+from rackinsert_ros.control.host import HostedController
+from rackinsert_ros.engine.commands.checks import ControllerError
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.workers import process
+from rackinsert_ros.runs.workers.loading import ControllerSource
+
+
+class SealedController:
+    """In the worker, stands in for the controller of one trial after another."""
+
+    def __init__(self, source: ControllerSource, stack_file: int) -> None:
+        # A notebook's cell may hold the seed too.
+        self._source = replace(source, objects=replace(source.objects, cells={}))
+        self._stack_file = stack_file
+        self._child: process.ChildProcess | None = None
+        self._seed = 0
+
+    def start(self) -> str:
+        """Start the process, and wait until it has loaded the controller. Returns its digest."""
+        self._child = process.ChildProcess(__name__, [self._stack_file])
+        try:
+            return self._ask(self._source)
+        except ControllerError as error:
+            cause = str(error).splitlines()[-1]
+            raise InputError(f"cannot import {self._source.name}: {cause}") from error
+
+    def prepare(self, trial_seed: int) -> None:
+        """Call it before each trial. The controller's generators get a one-way hash of the seed."""
+        if self._child is None:
+            self.start()
+        self._seed = int.from_bytes(hashlib.sha256(f"sealed {trial_seed}".encode()).digest())
+
+    def for_next_trial(self) -> Self:
+        """The factory of controllers."""
+        return self
+
+    def reset(self, task: Task) -> None:
+        self._ask((task, self._seed))
+
+    def act(self, observation: Observation) -> Command:
+        return self._ask(observation)
+
+    def _ask(self, request: object) -> Any:
+        assert self._child is not None
+        child = self._child
+        try:
+            return child.ask(request)
+        except EOFError:
+            self.close()
+        text = f"{child.last_words()}\nthe controller's process {child.fate()}"
+        os.ftruncate(self._stack_file, 0)
+        os.lseek(self._stack_file, 0, os.SEEK_SET)
+        raise ControllerError(text.strip())
+
+    def close(self) -> None:
+        if self._child:
+            self._child.dismiss()
+            self._child.await_exit()
+            self._child.popen.kill()
+            self._child = None
+
+
+def serve(connection: Connection, stack_file: int) -> None:
+    """The controller's process. A fault of the controller is an answer like any other."""
+    process.prepare_child(connection, stack_file)
+    process.end_when_told(stack_file)
+    with process.answering_with_errors(connection):
+        factory, digest = connection.recv().load()
+        connection.send(digest)
+        controller = None
+        while (request := connection.recv()) is not None:
+            answer: Command | ControllerError | None = None
+            try:
+                if controller and isinstance(request, Observation):
+                    answer = controller.act(request)[0]
+                else:
+                    controller = HostedController(factory, *request)
+            except ControllerError as error:
+                answer = ControllerError(str(error))
+            connection.send(answer)
