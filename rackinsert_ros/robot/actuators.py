@@ -40,7 +40,8 @@ class Actuators:
         known = actuator_ids(model)
         ids = [look_up(e.name, known, "actuator", key) for key, e in config.actuators.items()]
         for key, actuator in zip(config.actuators, ids, strict=True):
-            if (count := model.actuator_ctrlnum[actuator]) != 1:
+            count = model.actuator_ctrlnum[actuator]
+            if count != 1:
                 raise InputError(
                     f"robot config: {key}: takes {count} controls; only 1 is supported"
                 )
@@ -108,7 +109,8 @@ class Actuators:
 
     def _denormalize(self, command: Array, mode: Mode) -> Array:
         low, high = self.vel_range if mode == "velocity" else self.pos_range
-        if not (bounded := np.isfinite(high - low)).all():
+        bounded = np.isfinite(high - low)
+        if not bounded.all():
             raise InputError(
                 f"a normalised command needs a range; give {self.names[bounded.argmin()]!r} "
                 f"a {mode[:3]}_range"

@@ -174,7 +174,8 @@ class PoseConfig(Config):
     @pydantic.field_validator("quaternion")
     @classmethod
     def _unit(cls, quaternion: tuple[float, ...]) -> tuple[float, ...]:
-        if abs((norm := math.hypot(*quaternion)) - 1) > 0.01:
+        norm = math.hypot(*quaternion)
+        if abs(norm - 1) > 0.01:
             raise ValueError(f"has length {norm:.3g}; give a unit quaternion as x, y, z, w")
         return quaternion
 

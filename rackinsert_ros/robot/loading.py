@@ -143,7 +143,8 @@ def _drop_extra_keys(devices: dict[str, Any]) -> list[str]:
             continue
         ignored += _drop(device, [*DeviceConfig.model_fields, "cams"], name)
         for kind, known in _ENTRY_KEYS.items():
-            if isinstance(entries := device.get(kind), list):
+            entries = device.get(kind)
+            if isinstance(entries, list):
                 for index, entry in enumerate(entries):
                     if isinstance(entry, dict):
                         ignored += _drop(entry, known, f"{name}.{kind}.{index}")

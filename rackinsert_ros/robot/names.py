@@ -58,7 +58,8 @@ def sensor_sources(model: mujoco.MjModel, signals: Mapping[str, Array]) -> dict[
     }
     for name, sensor in ids_by_name(model, mujoco.mjtObj.mjOBJ_SENSOR, model.nsensor).items():
         read = write = Place(SENSORDATA, model.sensor_adr[sensor], model.sensor_dim[sensor])
-        if (kind := int(model.sensor_type[sensor])) in of_state:
+        kind = int(model.sensor_type[sensor])
+        if kind in of_state:
             write = state(of_state[kind], model.sensor_objid[sensor])
         sources[f"sensor{name}" if name == f"#{sensor}" else name] = Source(read, write)
     for array, (name, signal) in enumerate(signals.items(), SENSORDATA + 1):

@@ -151,7 +151,8 @@ class Robot:
         positions = rig.positions(np.array(self._actuators.targets))
         gap = self._actuators.clamp(positions) - positions
         down, up = self._actuators.vel_range * self.dt
-        if (outside := (gap < down) | (gap > up)).any():
+        outside = (gap < down) | (gap > up)
+        if outside.any():
             name = self.actuator_names[outside.argmax()]
             raise RackInsertError(f"{name!r} is outside its pos_range; call reset() first")
         self._actuators.hold(positions)

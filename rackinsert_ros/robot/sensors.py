@@ -137,7 +137,8 @@ class Sensors:
 
     def check_forces(self, values: Array) -> None:
         for name, where, limit in self._force_limits:
-            if (force := math.hypot(*values[where][:3].tolist())) > limit:
+            force = math.hypot(*values[where][:3].tolist())
+            if force > limit:
                 raise SafetyError(
                     f"{name!r} reads a force of {force:.1f} N, over its force_limit of {limit:g} N"
                 )

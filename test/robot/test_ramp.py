@@ -24,30 +24,18 @@ def clock(monkeypatch):
     return clock
 
 
-def test_points_are_evenly_spaced_even_if_a_target_comes_early(clock):
+@pytest.mark.parametrize(("second", "after_points"), [(2, 5), (1, 8)], ids=["on", "stays put"])
+def test_an_early_target_makes_no_step_longer_and_none_backwards(clock, second, after_points):
     points = []
     line = ramp.Ramp([0], 8, lambda point: points.append(point[0]))
     line.move_to([1], 1)
     for count in range(1, 17):
         clock.asleep.get(timeout=PATIENCE)
-        if count == 5:
-            line.move_to([2], 1)
+        if count == after_points:
+            line.move_to([second], 1)
         clock.ticks.put(True)
     line.stop()
-    assert points == pytest.approx([count / 8 for count in range(1, 17)])
-
-
-def test_a_target_that_stays_put_never_sends_the_arm_back(clock):
-    points = []
-    line = ramp.Ramp([0], 8, lambda point: points.append(point[0]))
-    line.move_to([1], 1)
-    for count in range(1, 17):
-        clock.asleep.get(timeout=PATIENCE)
-        if count == 8:
-            line.move_to([1], 1)
-        clock.ticks.put(True)
-    line.stop()
-    assert points == sorted(points)
+    assert points == pytest.approx([min(count / 8, second) for count in range(1, 17)])
 
 
 def test_a_failure_to_send_is_raised_by_the_next_target():

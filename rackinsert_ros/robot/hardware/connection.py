@@ -67,8 +67,7 @@ class Connection:
                 self._disconnect()
 
     def _work(self) -> None:
-        while job := self._jobs.get():
-            future, function, arguments = job
+        for future, function, arguments in iter(self._jobs.get, None):
             try:
                 future.set_result(function(*arguments))
             except Exception as error:
@@ -149,7 +148,8 @@ class Connection:
         sample = self.device.get_sensors()
         if sample is None or not self.device.okay():
             raise SafetyError(f"the connection to {self.name!r} is lost")
-        if (age := asked - sample.time) > timeout:
+        age = asked - sample.time
+        if age > timeout:
             raise SafetyError(
                 f"the readings of {self.name!r} are stale: {age:.2f} s old, "
                 f"with a timeout of {timeout:g} s"

@@ -109,7 +109,8 @@ class DynamixelDevice(Device):
 
     def get_sensors(self) -> Sample | None:
         """A lost packet leaves the last sample to go stale."""
-        if states := self._read(_STATE):
+        states = self._read(_STATE)
+        if states:
             values: dict[HdrId, float] = {}
             for servo, state in states.items():
                 velocity, position = struct.unpack("<ii", state)
@@ -136,10 +137,12 @@ class DynamixelDevice(Device):
 
     def _insist(self, register: _Register) -> dict[int, bytes]:
         deadline = time.monotonic() + self.config.timeout
-        while not (values := self._read(register)):
+        while True:
+            values = self._read(register)
+            if values:
+                return values
             if time.monotonic() > deadline:
                 raise TimeoutError(f"not all of the servos {self._ids} answer")
-        return values
 
     def _read(self, register: _Register) -> dict[int, bytes] | None:
         """A late answer passes for the next one, so only `_STATE` is read after connecting."""
@@ -155,10 +158,13 @@ class DynamixelDevice(Device):
         return answers
 
     def _write(self, register: _Register, values: Mapping[HdrId, int]) -> None:
+        if not values:
+            return
         group = self._sdk.GroupSyncWrite(self._port, self._protocol, *register)
         for servo, value in values.items():
             group.addParam(servo, list(value.to_bytes(register.size, "little", signed=True)))
-        if values and (result := group.txPacket()) != self._sdk.COMM_SUCCESS:
+        result = group.txPacket()
+        if result != self._sdk.COMM_SUCCESS:
             raise ConnectionError(self._protocol.getTxRxResult(result))
 
 

@@ -67,7 +67,8 @@ class RealSenseDevice(Device):
             self._pipeline.stop()
 
     def get_sensors(self) -> Sample | None:
-        if frames := self._pipeline.poll_for_frames():
+        frames = self._pipeline.poll_for_frames()
+        if frames:
             for kind, frame in (("rgb", frames.get_color_frame()), ("d", frames.get_depth_frame())):
                 # A set of frames repeats the last of a stream that has stalled.
                 old = self._frames.get(kind)

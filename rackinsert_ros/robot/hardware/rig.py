@@ -87,7 +87,8 @@ class Rig:
                 if channel not in sample.values:
                     hint = suggest(str(channel), map(str, sample.values))
                     raise InputError(f"{place}: the device has no channel {channel!r}; {hint}")
-            if (count := len(_gather(sample, channels))) != size:
+            count = len(_gather(sample, channels))
+            if count != size:
                 raise InputError(f"{place}: gives {count} values, but the model takes {size}")
             if key.startswith("actuator") and not connection.device.accepts(channels[0]):
                 raise InputError(f"{place}: {channels[0]!r} takes no commands; write -1 or another")

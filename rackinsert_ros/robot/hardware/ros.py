@@ -185,7 +185,8 @@ class RosDevice(Device):
         sent = start = time.monotonic()
         while any(self._stamps[channel] == command.header.stamp for channel in self._needed):
             self._executor.spin_once(timeout_sec=_RESEND_PERIOD)
-            if (now := time.monotonic()) - start > self.config.timeout:
+            now = time.monotonic()
+            if now - start > self.config.timeout:
                 raise TimeoutError("the simulator did not step")
             if now - sent > _RESEND_PERIOD:
                 self._publisher.publish(command)

@@ -1,8 +1,8 @@
 """Ideal joints with the topics of ros2_control. Arguments: NAMESPACE and the command's type.
 
-Once the shoulder is below 0 they are no longer reported, but still obey. Once it is above 1 they
-are reported, but no longer obey. A second driver starts to report a finger only after the first
-has long been heard.
+Once the shoulder is below 0 they are no longer reported, but still obey. They stall at a command
+that takes it above 1, and are still reported. A second driver starts to report a finger only after
+the first has long been heard.
 """
 
 import json
@@ -23,7 +23,7 @@ def on_command(message):
         command = dict(zip(message.joint_names, message.points[0].positions, strict=True))
     else:
         command = dict(zip(CONTROLLER_ORDER, message.data, strict=True))
-    if positions["shoulder"] <= 1:
+    if command["shoulder"] <= 1:
         positions.update(command)
     print(json.dumps({"command": command}))
 
