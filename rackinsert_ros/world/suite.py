@@ -1,7 +1,7 @@
 """A suite says what a trial draws, and from which ranges."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -147,6 +147,13 @@ class Suite(Config):
         return len(targets) > 1 or self.friction[0] < self.friction[1] or any(ranges)
 
 
-def load_suite(name: str | Path, scene: Path | None = None) -> Suite:
-    """A shipped suite by name, or a YAML file. `scene` replaces the suite's own."""
-    return load_extended(Suite, name, "suites", {"scene": scene} if scene else {})
+def load_suite(
+    name: str | Path, scene: Path | None = None, changes: dict[str, Any] | None = None
+) -> Suite:
+    """A shipped suite by name, or a YAML file, with nested `changes` to its keys.
+
+    `scene` replaces the suite's own. Raises `InputError` for a bad file or change.
+    """
+    return load_extended(
+        Suite, name, "suites", (changes or {}) | ({"scene": scene} if scene else {})
+    )
