@@ -50,10 +50,11 @@ def evaluate(
     known = [*RunOptions.model_fields, *Execution.model_fields, "params", "progress"]
     for name in sorted(flags.keys() - known):
         raise InputError(f"evaluate() has no keyword {name!r}; {suggest(name, known)}")
+    for name in ("controller_params", "param"):
+        if params is None and isinstance(flags.get(name), Mapping):
+            params = flags.pop(name)
     if params is not None and "param" in flags:
         raise InputError("param is another name for params; give only one")
-    if isinstance(flags.get("param"), Mapping):
-        params = flags.pop("param")
     execution = {name: flags.pop(name) for name in Execution.model_fields if name in flags}
     named, objects = pack(controller, params)
     options = validate(RunOptions, flags | named)

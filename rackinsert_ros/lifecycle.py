@@ -42,6 +42,8 @@ class OpenRun(RunWriter):
             self._lock.acquire()
         except filelock.Timeout:
             raise InputError(f"{path} is still being written; let that run end first") from None
+        except (OSError, NotImplementedError):
+            pass  # some network file systems have no locks, which is no reason to refuse the run
         super().__init__(path)
         self._unsaved = False
 
@@ -58,8 +60,8 @@ class OpenRun(RunWriter):
         """Go on with a run, until it has at least `trials`. Damaged trials count as missing."""
         run = cls(stored.path, progress)
         run.set_trial_count(max(trials, run.settings.trials))
-        if stored.problems:
-            _warn(f"{'; '.join(stored.problems)}; running those again")
+        if run.problems:
+            _warn(f"{'; '.join(run.problems)}; running those again")
         return run
 
     def __enter__(self) -> Self:

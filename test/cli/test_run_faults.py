@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -167,6 +168,14 @@ def test_a_disk_that_is_full_from_the_start_leaves_the_name_free(tmp_path):
     done = on_own_disk(tmp_path, "size=16k", filled=True)
     assert done.returncode == 1 and "No space left on device" in error_line(done.stderr)
     assert not list((tmp_path / "kept/run").iterdir())
+
+
+def test_a_report_that_cannot_be_written_whole_leaves_the_old_one(undisturbed, tmp_path):
+    folder = shutil.copytree(undisturbed, tmp_path / "run")
+    before = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    done = run("sh", "-c", 'ulimit -f 4; exec "$@"', "sh", *RACKINSERT, "report", folder)
+    assert done.returncode == 1 and "cannot write" in error_line(done.stderr)
+    assert {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()} == before
 
 
 def test_a_folder_that_cannot_be_written(tmp_path):

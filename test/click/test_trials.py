@@ -12,7 +12,7 @@ from rackinsert_ros.click import BenchmarkScene
 from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.world.suite import HOME, JOINT_NAMES, load_suite
 
@@ -150,3 +150,18 @@ def test_a_users_benchmark_scene_is_served_under_its_own_joint_names(tmp_path):
         assert controls == list(load_suite(suite).names.joints)
         client.step({"robot": client.sensors().objects["robot"].angleSensors})
     assert len(Run(tmp_path).trials) == 1
+
+
+@pytest.mark.parametrize("limit", [{}, {"trials": 2}], ids=["open-ended", "counted"])
+def test_a_run_resumes_at_its_next_trial_with_its_own_settings(tmp_path, limit):
+    with serving(BenchmarkScene(out=tmp_path, seed=5, time_step=0.01, **limit)) as client:
+        client.step(STILL)
+    with pytest.raises(InputError, match="leave out --timeStep"):
+        BenchmarkScene(resume=tmp_path, time_step=0.02)
+    with serving(BenchmarkScene(out=tmp_path, resume=True, suite="nominal")) as client:
+        client.step(STILL, 2)
+    assert endings(tmp_path) == [(5, "completed", 0.01), (6, "completed", 0.02)]
+    assert Run(tmp_path).results["finished"]
+    if limit:
+        with pytest.raises(InputError, match="has all of its 2 trials"):
+            BenchmarkScene(resume=tmp_path)

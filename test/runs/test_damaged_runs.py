@@ -6,7 +6,11 @@ import shutil
 import numpy as np
 import pytest
 from support.processes import CHECKOUT
-from support.stored import command
+from support.runs import brief_flags, content
+from support.stored import command, edit_results
+
+from rackinsert_ros import load_run
+from rackinsert_ros.cli.main import main
 
 
 @pytest.fixture
@@ -21,6 +25,8 @@ def run(tmp_path):
         (lambda results: results.update(compute_time=None), "compute_time"),
         (lambda results: results["summary"].pop("wall_seconds"), "summary.wall_seconds"),
         (lambda results: results["trials"][1].update(total="99"), "trials.1: total"),
+        (lambda results: results["settings"].pop("seed"), "settings.seed: missing"),
+        (lambda results: results["settings"]["setup"].update(latency="1"), "settings.setup.lat"),
         (lambda results: results["trials"].pop(), "it lists 1 trials"),
     ],
 )
@@ -64,3 +70,35 @@ def test_a_damaged_scene_stops_only_the_replay(run, capsys):
 def test_a_path_inside_a_run_leads_to_it(run, capsys):
     assert command(capsys, "score", run / "report.html")[0] == 0
     assert f"is one trial; name its run, {run}" in command(capsys, "replay", run / "trials/0001")[2]
+
+
+@pytest.fixture(scope="module")
+def twins(tmp_path_factory):
+    """Two runs of the same settings."""
+    folder = tmp_path_factory.mktemp("twins")
+    for name in "ab":
+        assert main(["run", *brief_flags(folder), "--trials=6", f"--out={folder / name}"]) == 0
+    return folder / "a", folder / "b"
+
+
+def test_each_kind_of_damaged_trial_is_named_and_then_run_again(twins, tmp_path, caplog):
+    def spoil(results):
+        trials = results["trials"]
+        trials[4]["seed"] = 99
+        trials[3] = trials[0]  # as release 1 stored a controller that forked
+
+    run = edit_results(shutil.copytree(twins[0], tmp_path / "run"), spoil)
+    shutil.rmtree(run / "trials/0001")
+    shutil.copy(twins[1] / "trials/0002/frames.npz", run / "trials/0002")
+    assert load_run(run).problems == [
+        "trial 0 is listed more than once",
+        "trial 1 is without a readable frames.npz",
+        "trial 2 is stored with another trial's frames.npz",
+        "trial 3 is missing",
+        "trial 4 is from another run",
+    ]
+    assert "trial 3 is missing" in caplog.text
+    sound = (run / "trials/0005/frames.npz").stat().st_mtime_ns
+    assert main(["run", "--resume", str(run)]) == 0
+    assert content(run) == content(twins[0]) and not load_run(run).problems
+    assert (run / "trials/0005/frames.npz").stat().st_mtime_ns == sound

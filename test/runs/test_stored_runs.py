@@ -9,10 +9,14 @@ import shutil
 import pytest
 from support.bags import bag_of, by_topic
 from support.processes import CHECKOUT
+from support.stored import edit_results
 
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.replay import sources
+from rackinsert_ros.report.pages import flattened
+from rackinsert_ros.runs.folder.formats import migrated_settings
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.writer import library_versions
 
 
 @pytest.fixture
@@ -58,3 +62,35 @@ def test_an_unrecorded_trial_of_uncertain_replays_in_its_own_scene(index):
     clip = sources.trial_clip(stored, index, None, pytest.fail)
     assert clip.stage[-1] == "SUCCESS"
     assert clip.depth[-1] == pytest.approx(stored.trial(index)["axial_depth"], abs=1e-5)
+
+
+def test_its_settings_take_nothing_from_todays_defaults():
+    """If this fails after a key was added, give its release-1 value in `formats._LACKED_BY`."""
+    stored = Run(CHECKOUT / "test/data/run_v1_uncertain")
+    migrated = migrated_settings(stored.results["settings"], 1)
+    assert flattened(migrated) == flattened(stored.settings.model_dump(mode="json"))
+
+
+def test_no_rule_of_todays_suite_closes_it(run):
+    def outdate(results):
+        results["settings"]["setup"]["suite"] |= {"friction": [20.0, 0.0], "ports": ["retired"]}
+
+    assert Run(edit_results(run, outdate)).settings.setup.suite.friction == (20, 0)
+
+
+def test_it_resumes_and_its_own_trials_stay(run, caplog):
+    def interrupt(results):
+        results["finished"] = False
+        results["versions"] |= library_versions() | {"rackinsert": "0.1.0", "controller": "as then"}
+        results["trials"].pop()
+
+    before = Run(run).trials
+    first = (run / "trials/0000/frames.npz").read_bytes()
+    assert main(["run", "--resume", str(edit_results(run, interrupt))]) == 0
+    assert "another release of RackInsert began this run" in caplog.text
+    resumed = Run(run)
+    assert resumed.results["format_version"] == 2 and resumed.results["finished"]
+    assert resumed.trials[0] == before[0] and not resumed.problems
+    assert resumed.trials[1]["total"] == pytest.approx(before[1]["total"], abs=1e-6)
+    assert (run / "trials/0000/frames.npz").read_bytes() == first
+    assert "wrench" in resumed.signals(1) and "wrench" not in resumed.signals(0)

@@ -1,3 +1,4 @@
+import json
 import random
 from dataclasses import replace
 
@@ -14,30 +15,58 @@ from rackinsert_ros.scoring.evaluator import evaluate
 COUNT = 50
 
 
-def written(folder, record, order):
-    """Odd trials fail, and from 3 up all are penalised.
-
-    Half way, a new writer takes over, as on `--resume`.
-    """
-    settings = RunOptions(trials=COUNT, record=record).resolve()
+def adder(settings):
+    """What stores trial `index`. Odd trials fail, and from 3 up all are penalised."""
     trial = Trial(settings.setup, 0)
     log = FrameLog(trial.info)
     log.add(trial.frame)
     stopped = log.record()
     result = evaluate(stopped, settings.profile)
+
+    def add(writer, index):
+        which = {"index": index, "seed": index}
+        outcome = {
+            "outcome": "missed" if index % 2 else "inserted",
+            "force_penalty": -12.0 * (index > 2),
+        }
+        info = replace(trial.info, **which)
+        writer.add(replace(stopped, info=info), result | which | outcome, 1)
+
+    return add
+
+
+def written(folder, record, order):
+    """Half way, a new writer takes over, as on `--resume`."""
+    settings = RunOptions(trials=COUNT, record=record).resolve()
+    add = adder(settings)
     create_run(settings, folder)
     for half in (order[: COUNT // 2], order[COUNT // 2 :]):
         writer = RunWriter(folder)
         for index in half:
-            which = {"index": index, "seed": index}
-            outcome = {
-                "outcome": "missed" if index % 2 else "inserted",
-                "force_penalty": -12.0 * (index > 2),
-            }
-            info = replace(trial.info, **which)
-            writer.add(replace(stopped, info=info), result | which | outcome, 1)
+            add(writer, index)
         writer.save()
     return folder
+
+
+def test_writes_grow_in_step_with_the_trials_and_a_kill_loses_none(tmp_path):
+    settings = RunOptions(trials=300, record="none").resolve()
+    add, writer = adder(settings), RunWriter(create_run(settings, tmp_path))
+    sizes = set()
+    for index in range(290):
+        add(writer, index)
+        sizes.add((tmp_path / "results.json").stat().st_size)
+    assert sum(sizes) < 20 * max(sizes)  # and 145 times, were it written after each trial
+    assert len(json.loads((tmp_path / "results.json").read_text())["trials"]) < 290
+    with (tmp_path / "pending.jsonl").open("a") as file:
+        file.write('{"trial": {"ind')
+    killed = Run(tmp_path)
+    assert killed.trials == writer.trials and not killed.problems
+    assert (killed.summary["trials"], killed.summary["inserted"]) == (290, 145)
+    # A kill can also come between the writing of the results and the removal of what was pending.
+    pending = (tmp_path / "pending.jsonl").read_bytes()
+    RunWriter(tmp_path).save()
+    (tmp_path / "pending.jsonl").write_bytes(pending)
+    assert Run(tmp_path).trials == writer.trials
 
 
 def test_the_sample_is_the_first_trial_20_failures_and_20_penalised_insertions_in_any_order(

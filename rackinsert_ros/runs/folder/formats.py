@@ -20,10 +20,11 @@ from rackinsert_ros.runs.settings import RunSettings
 FORMAT_VERSION = 2
 
 # The keys that each format lacks of the next, with the values that say what its runs did. These
-# are written out, so that a change to a default cannot change a stored run.
+# are written out, so that a change to a default cannot change a stored run. A robot config's
+# new keys are not: they guard hardware, and a resumed run is to have today's guards.
 _LACKED_BY: dict[int, dict[str, Any]] = {
     1: {
-        "setup": {"suite": {}, "ground_truth": False},
+        "setup": {"suite": {"scoring": "default"}, "ground_truth": False},
         "suite_changes": {},
         "sealed": False,
         "python_objects": [],

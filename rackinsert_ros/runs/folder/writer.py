@@ -108,6 +108,7 @@ class RunWriter:
         self.path, self.settings = stored.path, stored.settings
         self.trials = [trial for trial in stored.trials if trial["index"] not in stored.damaged]
         self.results = {key: value for key, value in stored.results.items() if key != "trials"}
+        self.problems = stored.problems
         self.from_older_format = self.results["format_version"] < FORMAT_VERSION
         self.is_finished_on_disk = bool(self.results.get("finished")) and not stored.damaged
         self.results["format_version"] = FORMAT_VERSION

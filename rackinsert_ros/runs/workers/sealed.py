@@ -16,6 +16,7 @@ from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.workers import process
 from rackinsert_ros.runs.workers.loading import ControllerSource
+from rackinsert_ros.runs.workers.pool import check_same_code
 
 
 class SealedController:
@@ -32,15 +33,16 @@ class SealedController:
         """Start the process, and wait until it has loaded the controller. Returns its digest."""
         self._child = process.ChildProcess(__name__, [self._stack_file])
         try:
-            return self._ask(self._source)
+            self._digest: str = self._ask(self._source)
         except ControllerError as error:
             cause = str(error).splitlines()[-1]
             raise InputError(f"cannot import {self._source.name}: {cause}") from error
+        return self._digest
 
     def prepare(self, trial_seed: int) -> None:
         """Call it before each trial. The controller's generators get a one-way hash of the seed."""
         if self._child is None:
-            self.start()
+            check_same_code({"controller": self._digest}, {"controller": self.start()})
         self._seed = int.from_bytes(hashlib.sha256(f"sealed {trial_seed}".encode()).digest())
 
     def for_next_trial(self) -> Self:
