@@ -12,11 +12,10 @@ from rackinsert_ros.runs.settings import (
     SETUP_FLAGS,
     RunOptions,
     RunSettings,
-    changed_suite,
     read_parameters,
 )
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.world.suite import Suite
+from rackinsert_ros.world.suite import Suite, load_suite
 
 
 def find_resumed(resume: str | Path | bool, out: str | Path | None, options: RunOptions) -> Run:
@@ -72,4 +71,4 @@ def _suite(options: RunOptions, stored: RunSettings) -> Suite:
     """With the run's own name, scene and changes in place of those that were not given."""
     name = options.suite if "suite" in options.model_fields_set else stored.suite
     scene = user_path(options.scene) if options.scene else stored.setup.suite.scene
-    return changed_suite(name, scene, merged(stored.suite_changes, options.set))
+    return load_suite(name, scene, merged(stored.suite_changes, options.set))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, JsonValue
 
-from rackinsert_ros.config import Config, load_extended, merged, read_yaml, user_path, validate
+from rackinsert_ros.config import Config, merged, read_yaml, user_path, validate
 from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.engine.checks import check_setup
 from rackinsert_ros.engine.setup import TrialSetup
@@ -16,7 +16,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.runs.assignments import nested_values
 from rackinsert_ros.scoring.profile import Profile, load_profile
-from rackinsert_ros.world.suite import Suite
+from rackinsert_ros.world.suite import load_suite
 
 CLICK = "click"  # the controller's name in a run that a Click client drove
 MAX_TRIALS = 1_000_000
@@ -86,7 +86,7 @@ class RunOptions(Config):
             raise InputError("--sealed hides the truth and --ground-truth shows it; choose one")
         seed = self._first_seed()
         changes = _storable(self.set, "set")
-        suite = changed_suite(self.suite, user_path(self.scene) if self.scene else None, changes)
+        suite = load_suite(self.suite, user_path(self.scene) if self.scene else None, changes)
         robot = load_robot_config(self.robot) if self.robot else None
         flags = self.model_dump(include=SETUP_FLAGS)
         setup = validate(TrialSetup, {"suite": suite, "robot": robot, **flags})
@@ -112,11 +112,6 @@ class RunOptions(Config):
         if self.sealed and "seed" not in self.model_fields_set:
             return secrets.randbelow(SEED_LIMIT)
         return self.seed
-
-
-def changed_suite(name: str, scene: Path | None, changes: dict[str, Any]) -> Suite:
-    """The suite `name`, with the `scene` of `--scene` and the `changes` of `--set`."""
-    return load_extended(Suite, name, "suites", changes | ({"scene": scene} if scene else {}))
 
 
 def controller_parameters(file: str, changes: dict[str, Any]) -> dict[str, Any]:
