@@ -2,10 +2,12 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --constraint constraints.txt
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plugin -n 2 --dist worksteal
 # A sourced ROS 2 brings its own rclpy, and the wheels must never be installed over it.
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
+# Its compiled packages, such as cv_bridge, also need the system's NumPy.
+CONSTRAINTS := $(if $(AMENT_PREFIX_PATH),.venv/)constraints.txt
+PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --constraint $(CONSTRAINTS)
 
 .PHONY: demo install test lint check-install check-release bench
 
@@ -51,7 +53,10 @@ bench: .venv/all.stamp
 	$(PYTHON) -m venv $(if $(AMENT_PREFIX_PATH),--system-site-packages) .venv
 	@touch $@
 
-.venv/demo.stamp: .venv/$(ROS).stamp setup.py constraints.txt
+.venv/constraints.txt: constraints.txt .venv/sourced.stamp
+	{ grep -v '^numpy==' $<; $(BIN)/python -m pip freeze | grep '^numpy==' || true; } >$@
+
+.venv/demo.stamp: .venv/$(ROS).stamp setup.py $(CONSTRAINTS)
 	$(PIP) --editable '.[video]'
 ifeq ($(ROS),wheels)
 	$(PIP) --editable '.[ros]' || echo "The rclpy wheels could not be installed here."
@@ -60,4 +65,7 @@ endif
 
 .venv/all.stamp: .venv/demo.stamp
 	$(PIP) --editable '.[gym,ray,click,test,test-devices,lint]'
+ifeq ($(ROS),wheels)
+	$(PIP) --editable '.[test-numpy2]'
+endif
 	@touch $@

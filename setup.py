@@ -74,12 +74,21 @@ setup(
         "gym": ["gymnasium>=1.0"],
         # runs/workers/cluster.py patches a private method of Ray, which any release may rename.
         "ray": ["ray>=2.61,<2.62"],
-        "click": ["pclick==0.5.15"],
+        # pclick pins a pyzmq that has no wheel for 3.14, and a protobuf that fails there.
+        "click": ["pclick==0.5.15; python_version < '3.14'"],
         **{device: [library] for device, library in DEVICE_LIBRARIES.items()},
-        # What the devices' tests need. Not all of it is built for other platforms.
+        # The tests' peers are installed only where they have wheels. Elsewhere their tests skip.
         "test-devices": [
+            f"{DEVICE_LIBRARIES['ur']}; {WHEEL_PLATFORM} and python_version < '3.13'",
+            *(
+                f"{DEVICE_LIBRARIES[device]}; {WHEEL_PLATFORM}"
+                for device in ("franka", "dynamixel", "optitrack", "realsense")
+            ),
+        ],
+        # These would put NumPy 2 over the 1.26 that an installed Jazzy is built against.
+        "test-numpy2": [
             f"{library}; {WHEEL_PLATFORM}"
-            for library in (*DEVICE_LIBRARIES.values(), "franky-sim>=1.0.4")
+            for library in (DEVICE_LIBRARIES["robotiq"], "franky-sim>=1.0.4")
         ],
         "test": [
             "hypothesis",
@@ -90,7 +99,7 @@ setup(
             "pytransform3d",
             "pyvcd",
             "unicorn",
-            "ur-analytic-ik",
+            f"ur-analytic-ik; {WHEEL_PLATFORM} and python_version < '3.12'",
         ],
         "lint": ["import-linter", "mypy", "ruff"],
     },

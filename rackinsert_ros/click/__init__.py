@@ -1,7 +1,12 @@
 """A server for controllers that speak Algoryx's Click protocol. See docs/click.md."""
 
-from rackinsert_ros.errors import import_extra
+import sys
+from importlib.util import find_spec
 
+from rackinsert_ros.errors import InputError, import_extra
+
+if sys.version_info >= (3, 14) and not find_spec("pclick"):
+    raise InputError("Click needs pclick, which runs on Python 3.13 at most; use an older Python")
 import_extra("pclick", "click")
 
 from rackinsert_ros.click.benchmark_scene import BenchmarkScene  # noqa: E402

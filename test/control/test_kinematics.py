@@ -3,8 +3,8 @@
 import mujoco
 import numpy as np
 import pytest
+from support.devices import needs
 from support.processes import CHECKOUT
-from ur_analytic_ik import ur5e
 
 from rackinsert_ros import Kinematics, Pose
 from rackinsert_ros.engine.setup import TrialSetup
@@ -20,7 +20,10 @@ def matrix(pose):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@needs("ur_analytic_ik")
 def test_both_directions_agree_with_the_analytic_solution(seed):
+    from ur_analytic_ik import ur5e
+
     arm = Kinematics.ur5e(GRASP)
     joints = HOME + np.random.default_rng(seed).uniform(-0.7, 0.7, 6)
     pose = arm.forward(joints)

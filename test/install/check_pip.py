@@ -5,6 +5,8 @@ It downloads the dependencies, so `make check-install` runs it, and `make test` 
 
 import json
 import platform
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -27,12 +29,16 @@ def succeed(*command, folder, **env):
     return done.stdout
 
 
-def built_wheel(folder):
-    """From a copy of the tracked files, so that no old `build/` gets in."""
+def copy_checkout(folder):
+    """Only the tracked files, so that no old `build/` or `.venv` gets in."""
     tracked = subprocess.check_output(["git", "ls-files", "-z"], cwd=CHECKOUT, text=True)
     for name in filter(None, tracked.split("\0")):
-        (folder / "source" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(CHECKOUT / name, folder / "source" / name)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(CHECKOUT / name, folder / name)
+
+
+def built_wheel(folder):
+    copy_checkout(folder / "source")
     succeed(sys.executable, "-m", "pip", "wheel", "--no-deps", "./source", folder=folder)
     shutil.rmtree(folder / "source")
     return next(folder.glob("*.whl")).as_uri()
@@ -64,3 +70,37 @@ def test_in_a_new_venv(tmp_path, source):
     with isolated_domain() as domain:
         succeed(commands / "rackinsert", "launch", "out:=nodes", folder=tmp_path, **domain)
     assert outcome(tmp_path / "nodes") == "inserted"
+
+
+@pytest.fixture(scope="module")
+def jazzy_python():
+    """Python 3.12, which Ubuntu 24.04 and ROS 2 Jazzy have."""
+    found = subprocess.run([CHECKOUT / ".ci/find-python", "3.12"], capture_output=True, text=True)
+    if found.returncode:
+        pytest.skip(found.stderr)
+    return found.stdout.strip()
+
+
+def test_make_needs_no_compiler_on_python_3_12(tmp_path, jazzy_python):
+    copy_checkout(tmp_path)
+    env = {"CC": "false", "CXX": "false", "RACKINSERT_NO_SKIPS": None}
+    with isolated_domain() as domain:
+        make = ("make", f"PYTHON={jazzy_python}", "install", "demo")
+        succeed(*make, folder=tmp_path, **env, **domain)
+    assert outcome(next(tmp_path.glob("runs/2*"))) == "inserted"
+    every_module_imports = (".venv/bin/python", "-m", "pytest", "--collect-only", "--quiet")
+    succeed(*every_module_imports, folder=tmp_path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", **env)
+
+
+def test_the_readmes_ros_steps_keep_ubuntus_numpy(tmp_path, jazzy_python):
+    copy_checkout(tmp_path / "src/rackinsert")
+    succeed(jazzy_python, "-m", "venv", ".venv", folder=tmp_path)
+    commands = tmp_path / ".venv/bin"
+    succeed(commands / "pip", "install", "--no-compile", "numpy==1.26.4", folder=tmp_path)
+    readme = (CHECKOUT / "README.md").read_text()
+    (step,) = re.findall(r"^pip (install .*src/rackinsert.*)$", readme, re.MULTILINE)
+    succeed(commands / "pip", *shlex.split(step, comments=True), "--no-compile", folder=tmp_path)
+    assert "numpy==1.26.4" in succeed(commands / "pip", "freeze", folder=tmp_path).split()
+    flags = ("--suite", "uncertain", "--controller", "compliant", "--out", "run")
+    succeed(commands / "rackinsert", "run", *flags, folder=tmp_path)
+    assert outcome(tmp_path / "run") == "inserted"

@@ -18,6 +18,7 @@ from support.ros import isolated_domain
 RELEASE = "31f1b1f"
 PROGRAMS = Path(__file__).with_name("programs")
 NAMES = sorted(path.stem for path in PROGRAMS.glob("use_*.py"))
+PEERS = {"use_click": "pclick", "use_launch": "rclpy"}
 OTHER_TOOLS_FLAGS = {
     *("--from-paths", "--ignore-src", "--system-site-packages", "--exclude-editable", "--build"),
     *("--controlmessage", "--range", "--end-with-errormessage", "--ros-args", "--symlink-install"),
@@ -57,6 +58,8 @@ def printed(process, tree):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_program_prints_the_same(name, release, tmp_path):
+    if name in PEERS:
+        pytest.importorskip(PEERS[name], reason=f"{PEERS[name]} has no wheel for this Python here")
     with contextlib.ExitStack() as stack:
         processes = {}
         for side, tree in (("old", release), ("new", CHECKOUT)):

@@ -3,8 +3,8 @@
 import mujoco
 import numpy as np
 import pytest
+from support.devices import needs
 from support.driving import MM, Driver
-from ur_analytic_ik import ur5e
 
 from rackinsert_ros.world.board.layout import PORTS
 from rackinsert_ros.world.cells import build_scene
@@ -35,7 +35,10 @@ def test_mujoco_warnings_reach_the_log(caplog):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
+@needs("ur_analytic_ik")
 def test_forward_kinematics_match_the_analytic_solution(seed):
+    from ur_analytic_ik import ur5e
+
     sim = simulation("random", seed)
     base_in_base_link = np.diag((-1, -1, 1, 1))
     for joints in np.random.default_rng(seed).uniform(-np.pi, np.pi, (100, 6)):
