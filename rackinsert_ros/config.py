@@ -244,6 +244,15 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return base | changes | nested
 
 
+def flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested mappings as one, with dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        name = f"{prefix}{key}"
+        flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat
+
+
 def validate(model: type[ConfigT], data: object, source: str | Path = "") -> ConfigT:
     """Check `data` against `model`. An error names `source`, the key, and the nearest valid key."""
     context = {"folder": source.parent} if isinstance(source, Path) else None

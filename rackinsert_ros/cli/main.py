@@ -25,6 +25,8 @@ COMMANDS = {
     "replay": "watch a trial, or make a video or a bag of it",
     "score": "score a stored run again",
     "report": "write the HTML report of a run, or compare runs",
+    "export": "write a run's trials as a table, or in another format",
+    "list": "list the shipped suites, controllers, connectors and arms",
     "click": "serve the simulation to a Click controller",
     "robot": "check and print a robot config",
 }

@@ -54,6 +54,7 @@ class Chart:
     x: Axis
     y: Axis
     marks: list[Mark] = field(default_factory=list)
+    legend: dict[str, str] = field(default_factory=dict)  # name: CSS class
 
     @classmethod
     def to_scale(cls, title: str, x: Axis, y: Axis) -> "Chart":
@@ -68,7 +69,9 @@ class Chart:
         return cls(title, widened(x, WIDTH), widened(y, HEIGHT))
 
     def lines(self, style: str, *curves: tuple[ArrayLike, ArrayLike], tooltip: str = "") -> None:
-        path = "".join(f"M{self._joined(x, y)}" for x, y in curves)
+        # With h0, a curve of one point shows as a dot.
+        points = (self._joined(x, y) for x, y in curves)
+        path = "".join(f"M{each}" if " " in each else f"M{each}h0" for each in points)
         self.marks.append(Mark(f"line {style}", path, tooltip))
 
     def level(self, y: float, tooltip: str) -> None:

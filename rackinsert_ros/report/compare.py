@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from rackinsert_ros.config import flattened
 from rackinsert_ros.pose import Array
 from rackinsert_ros.report.charts import histogram
-from rackinsert_ros.report.pages import caveats, flattened, write_page
+from rackinsert_ros.report.pages import caveats, write_page
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.evaluator import TrialResult

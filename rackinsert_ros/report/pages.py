@@ -2,14 +2,14 @@
 
 import functools
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 from rackinsert_ros.report import charts
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.terminal_text import ESTIMATED, forced_line
+from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
+from rackinsert_ros.runs.terminal_text import ESTIMATED, forced_line, knowledge_lines
 
 
 def write_page(path: Path, template: str, **values: object) -> Path:
@@ -45,9 +45,15 @@ def percent(share: float) -> str:
     return next((text for text in texts if exact or float(text[:-1]) not in (0, 100)), f"{share:%}")
 
 
+def is_sealed(run: Run) -> bool:
+    """Whether the controller was kept from the truth, by a process of its own and a large seed."""
+    settings = run.settings
+    return settings.sealed and settings.seed >= GUESSABLE_SEEDS and not settings.setup.ground_truth
+
+
 def caveats(run: Run) -> list[str]:
     """What a reader must know before trusting the run's figures."""
-    found = []
+    found = [] if is_sealed(run) else knowledge_lines(run.results)
     if names := run.results["ground_truth_subscribers"]:
         found.append(
             f"the ground truth was read by {', '.join(names)}, so the controller may have known "
@@ -66,12 +72,3 @@ def caveats(run: Run) -> list[str]:
             "the suite draws nothing: these are one trial repeated, so there is no interval"
         )
     return found
-
-
-def flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested mappings as one, with dotted keys."""
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        name = f"{prefix}{key}"
-        flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
-    return flat

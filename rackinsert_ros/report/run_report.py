@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from rackinsert_ros.config import flattened
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report import failures
 from rackinsert_ros.report.charts import histogram
-from rackinsert_ros.report.pages import caveats, flattened, write_page
+from rackinsert_ros.report.pages import caveats, is_sealed, write_page
 from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
@@ -44,6 +45,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         run=run,
         folder=as_typed(run.path),
         caveats=caveats(run),
+        sealed=is_sealed(run),
         summary=run.results["summary"],
         columns=columns,
         most=most | {"total": sum(most.values())},
@@ -70,10 +72,11 @@ def _by_connector(run: Run) -> dict[str, dict[str, Any]]:
 
 def _drawn(run: Run, failed: list[TrialResult]) -> Iterator[tuple[TrialResult, TrialCharts | str]]:
     """Recorded trials, each with its charts or the reason that it has none."""
+    penalised = [t for t in run.trials if t["force_penalty"] or t["contact_penalty"]]
     wanted = {
         "none": [],
-        "sample": run.trials[:1] + failed,
-        "all": run.trials[:1] + failed + run.trials,
+        "sample": run.trials[:1] + failed + penalised,
+        "all": run.trials[:1] + failed + penalised + run.trials,
     }[run.settings.record]
     unique = {trial["index"]: trial for trial in wanted}
     colours: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""One trial's path, depth and force, with its stages marked."""
+"""One trial's path, depth, force and signals, with its stages marked."""
 
 import itertools
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 from rackinsert_ros.frames import History
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.report.charts import Axis, Chart
+from rackinsert_ros.report.signal_charts import draw_signals
+from rackinsert_ros.runs.folder.signals import signals_of
 from rackinsert_ros.scoring.geometry import offsets
 
 _MAX_POINTS = 500
@@ -19,6 +21,8 @@ _NEAR = 5.0  # mm before the mouth, from where the path across the port is drawn
 class TrialCharts:
     charts: list[Chart]
     stages: dict[str, str]  # name: CSS class
+    signals: list[Chart]  # the wrench and the controller's log, if the trial stored them
+    logs_left_out: list[str]
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,9 @@ def draw_trial(history: History, oriented: bool, colours: dict[str, str]) -> Tri
     depth_chart.level(bottom[-1], "the bottom")
     force_axis = Axis("force (N)", 0, max(1.05 * force.max(), 5))
     charts += [depth_chart, _over_time("Force at the wrist", force_axis, time, force, stages)]
-    return TrialCharts(charts, {stage.name: stage.style for stage in stages})
+    bands = _with_stage_bands("", Axis("", 0, 1), time, stages)
+    styles = {stage.name: stage.style for stage in stages}
+    return TrialCharts(charts, styles, *draw_signals(signals_of(history), bands))
 
 
 def _stages(names: list[str], colours: dict[str, str]) -> list[_Stage]:
@@ -90,9 +96,14 @@ def _with_path(chart: Chart, x: Array, y: Array, stages: list[_Stage]) -> Chart:
 
 
 def _over_time(title: str, axis: Axis, time: Array, values: Array, stages: list[_Stage]) -> Chart:
+    chart = _with_stage_bands(title, axis, time, stages)
+    chart.lines("data", (time, values))
+    return chart
+
+
+def _with_stage_bands(title: str, axis: Axis, time: Array, stages: list[_Stage]) -> Chart:
     chart = Chart(title, Axis("time (s)", 0, float(time[-1]) or 1), axis)
     for stage in stages:
         bands = ((time[span][0], time[span][-1], axis.start, axis.end) for span in stage.spans)
         chart.boxes(f"band {stage.style}", *bands, tooltip=stage.name)
-    chart.lines("data", (time, values))
     return chart

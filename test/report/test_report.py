@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 from support.pages import Page
+from support.processes import CHECKOUT
 from support.stored import command, edit_results, stored_run
 
+from rackinsert_ros import Command, evaluate
 from rackinsert_ros.report import charts
 from rackinsert_ros.report.failures import Draws
 from rackinsert_ros.report.pages import percent
@@ -82,6 +84,11 @@ def test_the_words_of_users_stay_text(run):
             lambda results: results["settings"]["setup"]["suite"].update(layout={}, errors={}),
             "one trial repeated",
         ),
+        (
+            lambda results: results["settings"]["setup"].update(ground_truth=True),
+            "was given the ground truth",
+        ),
+        (lambda results: results["settings"].update(sealed=True), "can guess a seed as small as 0"),
     ],
 )
 def test_what_weakens_the_figures_is_said(run, change, words):
@@ -128,6 +135,47 @@ def test_the_charts_show_the_trial(run):
     assert depths[-1] == pytest.approx(1e3 * result["axial_depth"], abs=0.05)
     time, forces = values_of(force, force.marks[-1])
     assert (time[forces.argmax()], forces.max()) == pytest.approx((2.02, 40), abs=0.03)
+
+
+def test_the_wrench_and_the_logs_are_drawn_with_their_peaks_and_gaps(run):
+    history = Run(run).record(0).history
+    history.wrench[101] = (1, -2, 40, 0.1, 0.2, -3)
+    error = history.time.copy()
+    error[50:100], error[150] = np.nan, np.inf
+    history.columns.update({"log/error": error, "log/wide": np.full((len(error), 9), 1e200)})
+    force, torque, log, wide = draw_trial(history, True, {}).signals
+    for chart, peaks in ((force, (1, -2, 40)), (torque, (0.1, 0.2, -3))):
+        assert list(chart.legend) == ["x", "y", "z"]
+        for mark, peak in zip(chart.marks[-3:], peaks, strict=True):
+            time, values = values_of(chart, mark)
+            top = np.abs(values).argmax()
+            assert (time[top], values[top]) == pytest.approx((2.02, peak), abs=0.03)
+    time, values = values_of(log, log.marks[-1])
+    assert values == pytest.approx(time + 0.02, abs=0.005)  # a log answers the row before
+    assert not np.any((time > 0.97) & (time < 1.97))
+    assert log.marks[-1].path.count("M") > 1
+    assert wide.title == "Log: wide (the first 7 of 9)"
+    assert wide.y.ticks()
+
+
+def test_the_names_of_logs_stay_text(tmp_path):
+    class Logs:
+        def reset(self, task): ...
+
+        def act(self, observation):
+            log = {MARKUP: 1.0} | {f"<b>{number}": [number, 0] for number in range(12)}
+            return Command(observation.joint_positions, stage="FAIL", log=log)
+
+    page = Page(evaluate(Logs, out=tmp_path / "run").path / "report.html")
+    assert not {"img", "b"} & {tag for tag, _ in page.elements}
+    assert f"Log: {MARKUP}" in page.text
+    assert "not drawn: <b>11." in page.text
+
+
+def test_a_run_of_release_1_has_no_signals_to_draw(tmp_path):
+    text = Page(write_report(Run(CHECKOUT / "test/data/run_v1"), tmp_path / "a.html")).text
+    assert "Force at the wrist" in text
+    assert "Sensed force" not in text
 
 
 def test_a_trial_that_ended_at_once_can_be_drawn(run):
