@@ -38,6 +38,14 @@ SCENES = {
     "absolute meshdir": (mesh("part.obj", 'meshdir="{own}/meshes"'), ""),
     "beside an include": ('<include file="../arm/other.xml"/>', mesh("../meshes/part.obj")),
     "absolute include": ('<include file="{own}/arm/other.xml"/>', mesh("../meshes/part.obj")),
+    "a later assetdir": (
+        '<compiler meshdir="elsewhere"/>' + mesh("part.obj", 'assetdir="../meshes"'),
+        "",
+    ),
+    "meshdir after an include": (
+        '<include file="../arm/other.xml"/><compiler meshdir="../meshes"/>',
+        mesh("part.obj", 'meshdir="assets"'),
+    ),
     "attached": (attached("../arm/other.xml"), ARM),
     "absolute attached": (attached("{own}/arm/other.xml"), ARM),
     "latin-1": ('<include file="../arm/other.xml"/>', "<!-- 5 µm -->" + ARM),
@@ -63,8 +71,7 @@ def test_a_copy_needs_none_of_the_originals_and_can_be_moved(tmp_path, name):
     assert not list(tmp_path.rglob("private.obj"))
 
 
-def test_a_mesh_beside_an_included_file_that_has_a_meshdir_of_its_own(tmp_path):
-    """As in MuJoCo Menagerie."""
+def test_a_mesh_that_is_not_in_meshdir_is_found_beside_the_included_file(tmp_path):
     (tmp_path / "own/arm/assets").mkdir(parents=True)
     (tmp_path / "own/arm/assets/part.obj").write_text(MESH)
     arm = mesh("assets/part.obj", 'meshdir="absent"')

@@ -13,7 +13,6 @@ from support.stored import edit_results
 
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.replay import sources
-from rackinsert_ros.report.pages import flattened
 from rackinsert_ros.runs.folder.formats import migrated_settings
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.folder.writer import library_versions
@@ -68,7 +67,7 @@ def test_its_settings_take_nothing_from_todays_defaults():
     """If this fails after a key was added, give its release-1 value in `formats._LACKED_BY`."""
     stored = Run(CHECKOUT / "test/data/run_v1_uncertain")
     migrated = migrated_settings(stored.results["settings"], 1)
-    assert flattened(migrated) == flattened(stored.settings.model_dump(mode="json"))
+    assert migrated == stored.settings.model_dump(mode="json")
 
 
 def test_no_rule_of_todays_suite_closes_it(run):

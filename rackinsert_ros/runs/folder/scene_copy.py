@@ -76,11 +76,12 @@ class _Document(HTMLParser):
 
 def _add_model(main: Path, documents: dict[Path, _Document]) -> set[Path]:
     """Add a model's file and those that it includes to `documents`. Returns its assets."""
-    own = _add_with_includes(main, main.parent, documents)
-    tags = [(document, tag) for document in own for tag in document.tags]
+    tags = _add_with_includes(main, main.parent, documents)
     compiler: dict[str, str] = {}
     for document, tag in tags:
         if tag.name == "compiler":
+            if "assetdir" in tag.attributes:
+                compiler |= dict.fromkeys(_FOLDER_SETTINGS, tag.attributes["assetdir"])
             compiler |= tag.attributes
             folders = {key: tag.attributes.get(key, "") for key in _FOLDER_SETTINGS}
             document.make_relative(tag, folders, main.parent)
@@ -94,7 +95,7 @@ def _add_model(main: Path, documents: dict[Path, _Document]) -> set[Path]:
                 assets |= _add_model(file, documents) if is_text else {file}
         elif names and tag.name != "include":
             setting = "texturedir" if tag.name == "texture" else "meshdir"
-            subfolder = compiler.get(setting, compiler.get("assetdir", "")).replace("\\", "/")
+            subfolder = compiler.get(setting, "").replace("\\", "/")
             if compiler.get("strippath") == "true":
                 names = {key: name.rpartition("/")[2] for key, name in names.items()}
             document.make_relative(tag, names, main.parent / subfolder)
@@ -106,10 +107,12 @@ def _add_model(main: Path, documents: dict[Path, _Document]) -> set[Path]:
 
 def _add_with_includes(
     file: Path, model_folder: Path, documents: dict[Path, _Document]
-) -> list[_Document]:
+) -> list[tuple[_Document, _Tag]]:
+    """Returns the tags in the order that MuJoCo reads them, in which a later setting counts."""
     document = documents[file] = _Document(file)
-    found = [document]
+    found = []
     for tag in document.tags:
+        found.append((document, tag))
         if tag.name == "include":
             document.make_relative(tag, tag.files(), model_folder)
             for included in _existing([model_folder, file.parent], tag.files()) - documents.keys():
