@@ -63,9 +63,13 @@ class Compliant:
 
     def __init__(self, **parameters: Any) -> None:
         self._set = validate(Parameters, merged(_defaults(), parameters), "compliant controller")
+        self._given_sizes = parameters.get("plug_sizes", {})
 
     def reset(self, task: Task) -> None:
         self._task, self._period = task, task.control_period
+        self._plug_sizes = self._set.plug_sizes
+        if task.plug_size and task.connector not in self._given_sizes:
+            self._plug_sizes = {task.connector: (task.plug_size[0], task.plug_size[1])}
         self._steps, self._stage = self._sequence(), ""
 
     def act(self, observation: Observation) -> Command:
@@ -123,7 +127,7 @@ class Compliant:
 
     def _search(self, rim: float, side_x: int, side_y: int) -> Step:
         """Dip one corner into the opening, and slide it to the two walls on its sides."""
-        long, short = self._set.plug_sizes[self._task.connector]
+        long, short = self._plug_sizes[self._task.connector]
         corner = (side_x * long / 2, side_y * short / 2, 0)
         about_x, about_y = map(math.radians, self._set.tilt_deg)
         tilt, error = (side_y * about_x, -side_x * about_y, 0), self._set.position_error

@@ -39,6 +39,11 @@ class PlugFrame:
         self.feel(observation)
         self.position, self.turn = self.tip, to_rotation_vector(self._tip_turn)
 
+    @property
+    def tip_turn(self) -> Vector:
+        """How the tip is turned, as a rotation vector."""
+        return to_rotation_vector(self._tip_turn)
+
     def feel(self, observation: Observation) -> None:
         pose, self._wrench = observation.tcp_pose, observation.wrench.tolist()
         self.tip = rotate(self._from_world, subtract(pose.position.tolist(), self._mouth))

@@ -33,8 +33,9 @@ class TrialSetup(Config):
             raise ValueError("hardware needs a robot config that names its devices; set robot too")
         suite = self.suite
         simulated_only = {
+            "panel": suite.cell == "rack",
             "connectors": len(set(suite.connectors)) > 1,
-            "ports": len(set(suite.ports_of(suite.connectors[0]))) > 1,
+            "ports": len(set(suite.ports_of(suite.connector_names[0]))) > 1,
             **{f"layout.{key}": value for key, value in suite.layout if key != "start_joints"},
             **{f"errors.{key}": value for key, value in suite.errors if key.startswith("grasp")},
         }

@@ -37,7 +37,7 @@ def describe(
         tool_mass=simulation.tool_mass,
         tool_center_of_mass=_tool_center(simulation, wrist, scene.grasp_error),
         readings=readings,
-        arm=describe_arm(simulation),
+        arm=describe_arm(simulation.model, simulation.data, parts),
         **scene.data_sheet,
     )
     ports = {name: simulation.port(*sites) for name, sites in parts.ports.items()}
@@ -56,6 +56,7 @@ def describe(
         draws=scene.draws,
         scene_xml=scene.xml,
         opening=measure_opening(simulation) if suite.scene else [],
+        limits=scene.rack.connector.limits if scene.rack else {},
     )
 
 

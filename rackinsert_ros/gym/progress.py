@@ -3,7 +3,7 @@
 from typing import Literal
 
 from rackinsert_ros.frames import FAULTS, Frame, TrialInfo
-from rackinsert_ros.scoring.geometry import measure
+from rackinsert_ros.scoring.geometry import in_opening, measure
 from rackinsert_ros.scoring.profile import Profile
 from rackinsert_ros.scoring.tiers import seating_in
 
@@ -39,8 +39,14 @@ class Progress:
         port = measure(frame.tip, frame.target.mouth, frame.target.bottom, self._info.oriented)
         seating = seating_in(port, self._profile)
         self.geometry = port
-        self._faulted = frame.ending is not None and frame.ending.reason in FAULTS
-        self.inserted = seating == "inserted" and not self._faulted
+        self._faulted = frame.ending is not None and frame.ending.reason in (*FAULTS, "damaged")
+        if self._info.limits:  # the rack's latch decides, once it has held
+            is_seated = frame.ending is not None and frame.ending.reason == "link_up"
+        else:
+            is_seated = seating == "inserted" and in_opening(
+                frame.tip, frame.mouth, frame.bottom, self._info.opening
+            )
+        self.inserted = is_seated and not self._faulted
         # The way leads through the mouth, so depth gained beside the port is no progress.
         inside = port.axial_depth > 0 and port.lateral_error <= self._profile.lateral_tolerance
         to_mouth = port.lateral_error - port.axial_depth if inside else port.plug_port_distance

@@ -50,9 +50,9 @@ class RunSettings(Config):
 class RunOptions(Config):
     """What `rackinsert run` has as flags, and the launchers as arguments. Text is converted."""
 
-    suite: str = Field("nominal", description="nominal, random, uncertain or a YAML file")
+    suite: str = Field("nominal", description="a shipped suite, such as contact, or a YAML file")
     controller: str = Field(
-        "scripted", description="scripted, compliant, package.module:Class or file.py:Class"
+        "scripted", description="a shipped one, package.module:Class or file.py:Class"
     )
     controller_params: str = Field("", description="YAML file of the controller's parameters")
     controller_timeout: float = Field(

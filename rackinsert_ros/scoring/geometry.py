@@ -1,6 +1,7 @@
 """Where the plug's tip is, relative to a port."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,3 +32,16 @@ def measure(tip: Pose, mouth: Pose, bottom: Array, oriented: bool) -> Geometry:
     depth, axial, lateral, distance = map(float, offsets(tip.position, mouth.position, bottom))
     angle = math.hypot(*(mouth.inverse() @ tip).rotation_vector) if oriented else None
     return Geometry(depth, axial, lateral, distance, angle)
+
+
+def in_opening(tip: Pose, mouth: Pose, bottom: Array, opening: Sequence[Sequence[float]]) -> bool:
+    """Whether the tip is within the walls, which `TrialInfo.opening` gives. True without any."""
+    if not len(opening):
+        return True
+    walls = np.asarray(opening)
+    reach = np.linalg.norm(walls, axis=1)
+    axis = (bottom - mouth.position) @ mouth.rotation
+    offset = (tip.position - mouth.position) @ mouth.rotation
+    offset -= axis * (offset @ axis) / (axis @ axis)
+    nearest_two = np.argsort(walls @ offset / reach)[-2:]
+    return bool(np.linalg.norm(offset) <= reach[nearest_two].max())

@@ -32,6 +32,18 @@ class ForcePenalty(Config):
     peak: NonNegativeFloat
 
 
+class Graded(Config):
+    """The rack's points, which have no plateau: gentler and faster are always better."""
+
+    inserted: NonNegativeFloat
+    partial: NonNegativeFloat
+    proximity: NonNegativeFloat
+    time: NonNegativeFloat
+    half_time: PositiveFloat
+    axial_force: NonNegativeFloat
+    side_load: NonNegativeFloat
+
+
 class Profile(Config):
     """A rule set to None is off."""
 
@@ -50,6 +62,7 @@ class Profile(Config):
     force_penalty: ForcePenalty
     contact_penalty: NonNegativeFloat
     faults_score_zero: bool
+    graded: Graded | None = None  # for trials on the rack, in place of the ramps and force_penalty
 
 
 def load_profile(name: str | Path) -> Profile:

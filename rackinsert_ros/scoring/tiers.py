@@ -30,6 +30,7 @@ class Measurements:
     forceful_time: float = 0.0  # spent over the profile's sustained force
     off_limits: bool = False
     fault: bool = False
+    seating: Seating | None = None  # where more than the final geometry decides it
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Tiers:
 
 
 def seating(measured: Measurements, profile: Profile) -> Seating:
+    if measured.seating:
+        return measured.seating
     target = seating_in(measured.geometry, profile)
     if target == "missed" and any(
         seating_in(port, profile) == "inserted" for port in measured.other_ports

@@ -14,6 +14,7 @@ from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.vectors import Quaternion, clip, float_view, subtract, turn_between
 from rackinsert_ros.world.board.draws import draw_trial
 from rackinsert_ros.world.board.scene import board_scene
+from rackinsert_ros.world.parts import Parts
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
 
@@ -111,9 +112,8 @@ class Kinematics:
         return self._step.tolist()
 
 
-def describe_arm(simulation: Simulation) -> dict[str, Any]:
+def describe_arm(model: mujoco.MjModel, data: mujoco.MjData, parts: Parts) -> dict[str, Any]:
     """The arm's joints and wrist where they are now, in `world`, as plain values."""
-    model, data, parts = simulation.model, simulation.data, simulation.parts
     joints = [
         {
             "id": joint,
@@ -127,7 +127,10 @@ def describe_arm(simulation: Simulation) -> dict[str, Any]:
         }
         for joint, (low, high) in zip(parts.joints.tolist(), parts.ctrl_range.tolist(), strict=True)
     ]
-    return {"joints": joints, "wrist": simulation.site_pose(parts.wrist).to_dict()}
+    quaternion = np.empty(4)
+    mujoco.mju_mat2Quat(quaternion, data.site_xmat[parts.wrist])
+    wrist = Pose(data.site_xpos[parts.wrist], np.roll(quaternion, -1))
+    return {"joints": joints, "wrist": wrist.to_dict()}
 
 
 def _bare_arm(arm: Mapping[str, Any], grasp: Pose) -> mujoco.MjModel:
@@ -157,4 +160,5 @@ def _bare_arm(arm: Mapping[str, Any], grasp: Pose) -> mujoco.MjModel:
 
 @functools.cache
 def _board_arm() -> dict[str, Any]:
-    return describe_arm(Simulation(board_scene(Suite(), draw_trial(Suite(), 0))))
+    board = Simulation(board_scene(Suite(), draw_trial(Suite(), 0)))
+    return describe_arm(board.model, board.data, board.parts)

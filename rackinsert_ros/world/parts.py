@@ -30,6 +30,9 @@ class Parts:
         self.ctrl = model.actuator_ctrladr[self.actuators]
         limited = model.actuator_ctrllimited[self.ctrl, np.newaxis]
         self.ctrl_range = np.where(limited, model.actuator_ctrlrange[self.ctrl], (-np.inf, np.inf))
+        limited = model.jnt_limited[self.joints, np.newaxis]
+        stops = np.where(limited, model.jnt_range[self.joints], (-np.inf, np.inf))
+        self.joint_range = np.clip(stops, self.ctrl_range[:, :1], self.ctrl_range[:, 1:])
         self.gripper = _optional(
             model, "actuator", names.gripper_actuator, "gripper/left_finger_joint_motor"
         )
@@ -67,14 +70,14 @@ class Parts:
         for root in roots:  # which grows on the way
             for holder, held in welds:
                 tree = int(model.body_rootid[held])
-                if root in _lineage(model, holder) and _is_free(model, tree) and tree not in roots:
+                if root in lineage(model, holder) and _is_free(model, tree) and tree not in roots:
                     roots.append(tree)
         return roots
 
     def _carriers(self, model: mujoco.MjModel) -> list[int]:
         """The bodies that move the wrist. A loose plug is taken to follow the arm's last link."""
         links = model.jnt_bodyid[self.joints].tolist()
-        bodies = _lineage(model, model.site_bodyid[self.wrist])
+        bodies = lineage(model, model.site_bodyid[self.wrist])
         if not model.body_weldid[model.site_bodyid[self.tip]]:
             raise InputError(f"site {model.site(self.tip).name!r} cannot move; put it on the plug")
         if set(links) & set(bodies):
@@ -82,7 +85,7 @@ class Parts:
         if self.force is not None:
             name = model.sensor(self.force).name
             raise InputError(f"sensor {name!r} is not on the arm; put its site on the wrist")
-        return _lineage(model, max(links))
+        return lineage(model, max(links))
 
     def _geom_roles(self, model: mujoco.MjModel) -> NDArray[np.int_]:
         """By geom id. A cable's contacts have the id -1, which is the last entry."""
@@ -116,8 +119,9 @@ def _is_free(model: mujoco.MjModel, body: int) -> bool:
     return joint >= 0 and model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_FREE
 
 
-def _lineage(model: mujoco.MjModel, body: int) -> list[int]:
-    return [body, *_lineage(model, model.body_parentid[body])] if body else []
+def lineage(model: mujoco.MjModel, body: int) -> list[int]:
+    """The body, its parent, and so on, short of the world."""
+    return [body, *lineage(model, model.body_parentid[body])] if body else []
 
 
 def _arm_joint(model: mujoco.MjModel, name: str) -> int:
@@ -127,15 +131,20 @@ def _arm_joint(model: mujoco.MjModel, name: str) -> int:
     return joint
 
 
-def _servo(model: mujoco.MjModel, joint: int, name: str | None) -> int:
+def position_servos(model: mujoco.MjModel, joint: int) -> list[int]:
+    """The actuators that hold a joint at their control."""
     gain = model.actuator_gainprm[:, 0]
-    servos = np.flatnonzero(
+    return np.flatnonzero(
         (model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT)
         & (model.actuator_trnid[:, 0] == joint)
         & (model.actuator_dyntype != mujoco.mjtDyn.mjDYN_INTEGRATOR)  # which takes a velocity
         & (gain > 0)
         & (model.actuator_biasprm[:, 1] == -gain)
     ).tolist()
+
+
+def _servo(model: mujoco.MjModel, joint: int, name: str | None) -> int:
+    servos = position_servos(model, joint)
     if name is not None:
         servos = list({find(model, "actuator", name, _RENAME)} & set(servos))
     if not servos or model.actuator_gear[model.actuator_outadr[servos[0]], 0] != 1:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world.parts import Parts
+from rackinsert_ros.world.rack.draws import RackDraws
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +37,5 @@ class Scene:
     wrench_bias: tuple[float, ...] = ()
     wrench_drift: tuple[float, ...] = ()
     """Per second. Like the bias, it is a force and a torque, or empty."""
+    rack: RackDraws | None = None
+    """On the rack: its connector, grip and cable, for the effects."""

@@ -1,7 +1,7 @@
 """Steps a scene one control period at a time, and reads its ground truth."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import mujoco
@@ -46,6 +46,8 @@ class Simulation:
         self.data = mujoco.MjData(self.model)
         self.after_step: list[Callable[[], None]] = []
         """Each is called after every physics step."""
+        self.exerted: dict[str, Sequence[float]] = {}
+        """The force and torque that each effect puts on the plug's centre of mass, by its class."""
         self._start()
 
         self._shares_left = np.linspace(1, 0, self.steps + 1)[1:].tolist()

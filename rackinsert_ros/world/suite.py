@@ -3,11 +3,30 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import (
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from rackinsert_ros.config import Config, ConfigPath, load_extended
 from rackinsert_ros.errors import suggest
 from rackinsert_ros.world.board.layout import PORTS
+from rackinsert_ros.world.rack.arm_file import Arm
+from rackinsert_ros.world.rack.connector import Connector
+from rackinsert_ros.world.rack.panel import PORT_NAMES
+from rackinsert_ros.world.rack.part_files import load_part
+from rackinsert_ros.world.rack.settings import (
+    IN_ORDER,
+    ONE_OR_TWO,
+    CableRanges,
+    GripRange,
+    LatencyRange,
+    PanelRanges,
+)
 
 JOINT_NAMES = (
     "shoulder_pan_joint",
@@ -18,17 +37,27 @@ JOINT_NAMES = (
     "wrist_3_joint",
 )
 HOME = (-0.1597, -1.3542, -1.6648, -1.6933, 1.5710, 1.4110)
+RACK_KEYS = ("arm", "panel", "cable", "grip", "latency", "clearance_scale")
 MAX_TICKS = 1_000_000
 MAX_STEPS_PER_TICK = 1000
 
 JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=64)]
+PerAxis = float | tuple[float, ...]
 Friction = Annotated[float, Field(gt=0, le=10)]
 
 
-def _known_port(name: str) -> str:
-    if name not in PORTS:
-        raise ValueError(f"the board has no port {name!r}; {suggest(name, PORTS)}")
-    return name
+def _one_or_three(limit: float) -> PlainValidator:
+    """For a half-width that is the same on every axis, or given for x, y and z."""
+    one = TypeAdapter(Annotated[float, Field(ge=0, le=limit, allow_inf_nan=False)])
+
+    def parse(given: Any) -> float | tuple[float, ...]:
+        if not isinstance(given, list | tuple):
+            return one.validate_python(given)
+        if len(given) != 3:
+            raise ValueError("give one number, or three: for x, y and z")
+        return tuple(map(one.validate_python, given))
+
+    return PlainValidator(parse)
 
 
 def whole_multiple(value: float, unit: float) -> int | None:
@@ -50,18 +79,23 @@ class Layout(Config):
 class Errors(Config):
     """Half-widths of uniform draws, per axis. The controller is not told the result."""
 
-    socket_position: float = Field(default=0.0, ge=0, le=0.1)
-    socket_orientation_deg: float = Field(default=0.0, ge=0, le=45)
-    grasp_position: float = Field(default=0.0, ge=0, le=0.01)
-    grasp_orientation_deg: float = Field(default=0.0, ge=0, le=20)
+    socket_position: Annotated[PerAxis, _one_or_three(0.1)] = 0.0
+    socket_orientation_deg: Annotated[PerAxis, _one_or_three(45)] = 0.0
+    grasp_position: Annotated[PerAxis, _one_or_three(0.01)] = 0.0
+    grasp_orientation_deg: Annotated[PerAxis, _one_or_three(20)] = 0.0
 
 
 class Noise(Config):
-    """Drawn anew each tick."""
+    """The first three are drawn anew each tick."""
 
     force: float = Field(default=0.0, ge=0)  # Gaussian, one sigma
     torque: float = Field(default=0.0, ge=0)  # Gaussian, one sigma
     joint: float = Field(default=0.0, ge=0)  # uniform, half-width
+    # On the rack only: half-widths of uniform draws, per axis, once a trial. Drift is per second.
+    force_bias: float = Field(default=0.0, ge=0)
+    torque_bias: float = Field(default=0.0, ge=0)
+    force_drift: float = Field(default=0.0, ge=0)
+    torque_drift: float = Field(default=0.0, ge=0)
 
 
 class Names(Config):
@@ -79,12 +113,14 @@ class Names(Config):
 
 
 class Suite(Config):
+    cell: Literal["board", "rack"] = "board"
     time_limit: float = Field(default=30.0, gt=0)
     control_period: float = Field(default=0.02, ge=1e-5, le=1)
     timestep: float | None = Field(default=None, ge=1e-6)  # by default, the scene's
-    connectors: tuple[Literal["sfp", "sc"], ...] = Field(default=("sfp",), min_length=1)
-    ports: tuple[Annotated[str, AfterValidator(_known_port)], ...] = ("sfp0",)
-    friction: tuple[Friction, Friction] = (0.4, 0.4)
+    # On the rack, a connector's file is read here, so that stored settings need no other file.
+    connectors: tuple[str | Connector, ...] = Field(default=("sfp",), min_length=1)
+    ports: tuple[str, ...] = ("sfp0",)
+    friction: Annotated[tuple[Friction, Friction], ONE_OR_TWO, IN_ORDER] = (0.4, 0.4)
     home: tuple[float, ...] | None = None  # by default, the scene's keyframe `home`
     layout: Layout = Layout()
     errors: Errors = Errors()
@@ -92,11 +128,79 @@ class Suite(Config):
     scene: ConfigPath | None = None
     names: Names = Names()
     scoring: str = "default"  # the profile that a run uses, unless it names another
+    # On the rack only.
+    arm: Arm | None = None
+    panel: PanelRanges = PanelRanges()
+    cable: CableRanges | None = CableRanges()
+    grip: GripRange = (65.0, 65.0)
+    latency: LatencyRange = (0.0, 0.0)
+    clearance_scale: float = Field(default=1.0, ge=0.05, le=10)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rack_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("cell") != "rack":
+            return given
+        return {"arm": "ur5e", "connectors": ["sfp"], "ports": [], "scoring": "rack"} | given
+
+    @field_validator("connectors", mode="before")
+    @classmethod
+    def _read_connectors(cls, given: Any, info: ValidationInfo) -> Any:
+        is_rack = info.data.get("cell") == "rack"
+        if is_rack and isinstance(given, str | Path):
+            given = [given]
+        if not isinstance(given, list | tuple):
+            return given
+        if is_rack:
+            return [load_part(Connector, "connectors", each, info) for each in given]
+        for name in given:
+            if name not in ("sfp", "sc"):
+                raise ValueError(
+                    f"the board takes 'sfp' or 'sc', not {name!r:.60}; others need cell: rack"
+                )
+        return given
+
+    @field_validator("ports")
+    @classmethod
+    def _known_ports(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        cell = info.data.get("cell", "board")
+        known = PORT_NAMES if cell == "rack" else tuple(PORTS)
+        for name in names:
+            if name not in known:
+                raise ValueError(f"the {cell} has no port {name!r}; {suggest(name, known)}")
+        return names
+
+    @field_validator("arm", mode="before")
+    @classmethod
+    def _read_arm(cls, given: Any, info: ValidationInfo) -> Any:
+        return load_part(Arm, "arms", given, info)
+
+    @field_validator("cable", mode="before")
+    @classmethod
+    def _no_cable(cls, given: Any) -> Any:
+        return None if given == "none" else given
+
+    @model_validator(mode="after")
+    def _keys_of_its_cell(self) -> Self:
+        board = Suite.model_construct()
+        keys: tuple[str, ...]
+        if self.cell == "rack":
+            other, keys = "board", ("home", "layout", "scene", "names")
+        else:
+            other, keys = "rack", RACK_KEYS
+        wrong = [key for key in keys if getattr(self, key) != getattr(board, key)]
+        if self.cell == "board":
+            wrong += [f"noise.{key}" for key, value in self.noise if value and "_" in key]
+        if wrong:
+            raise ValueError(
+                f"{wrong[0]} applies to cell: {other}, and this suite's is {self.cell}"
+            )
+        if self.cell == "rack" and self.arm is None:
+            raise ValueError("arm: has no value; give one, or remove the key")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.friction[0] > self.friction[1]:
-            raise ValueError("friction: write the range as [low, high]")
         if self.time_limit / self.control_period > MAX_TICKS:
             raise ValueError(f"time_limit: a trial may have at most {MAX_TICKS} ticks")
         count = len(self.names.joints)
@@ -105,7 +209,7 @@ class Suite(Config):
                 raise ValueError(
                     f"{name}: give {count} items, one for each joint, not {len(values)}"
                 )
-        for connector in self.connectors:
+        for connector in self.connector_names:
             if not self.ports_of(connector):
                 raise ValueError(f"ports: none takes {connector}; add one, or write [] for all")
         if self.scene is None and self.names != Names():
@@ -130,21 +234,35 @@ class Suite(Config):
     @property
     def user_model(self) -> Path | None:
         """The user's MJCF file that the trials need, which a run keeps a copy of."""
-        return self.scene
+        return self.arm.user_model if self.arm else self.scene
 
     def with_user_model(self, path: Path) -> Self:
         """The same suite, with `user_model` read from `path`."""
+        if self.arm:
+            return self.model_copy(update={"arm": self.arm.model_copy(update={"model": path})})
         return self.model_copy(update={"scene": path})
 
+    @property
+    def connector_names(self) -> list[str]:
+        return [each if isinstance(each, str) else each.name for each in self.connectors]
+
     def ports_of(self, connector: str) -> list[str]:
+        if self.cell == "rack":
+            return list(self.ports or PORT_NAMES)
         return [port for port in self.ports or PORTS if PORTS[port] == connector]
 
     @property
     def varies(self) -> bool:
         """Whether two seeds can give different trials."""
-        targets = {port for connector in self.connectors for port in self.ports_of(connector)}
-        ranges = [value for group in (self.layout, self.errors, self.noise) for _, value in group]
-        return len(targets) > 1 or self.friction[0] < self.friction[1] or any(ranges)
+        targets = {(name, port) for name in self.connector_names for port in self.ports_of(name)}
+        widths = [value for group in (self.layout, self.errors, self.noise) for _, value in group]
+        ranges = [self.friction]
+        if self.cell == "rack":
+            panel = self.panel
+            widths += [panel.position, panel.yaw_deg, panel.roll_deg, panel.start_position]
+            widths += [0 < panel.occupied < 1, self.cable is not None]
+            ranges += [panel.tilt_deg, self.grip, self.latency]
+        return len(targets) > 1 or any(low < high for low, high in ranges) or any(widths)
 
 
 def load_suite(

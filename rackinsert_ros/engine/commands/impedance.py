@@ -28,7 +28,7 @@ _TARGETS = (TcpPose, TcpTwist, JointPositions, JointVelocities)
 _MAX_SPEED, _MAX_TURN_RATE = 1.0, math.pi  # m/s and rad/s, of the point that the spring pulls to
 _JACOBIAN_HOLD = 0.02  # s
 _INERTIA_HOLD = 0.1  # s
-_MIN_FREQUENCY = 5.0  # rad/s; an axis with less stiffness is damped as if it had this much
+_MIN_FREQUENCY = 2.0  # rad/s; an axis with less stiffness is damped as if it had this much
 _NULL_SPACE_DECAY = 10.0  # 1/s
 _MAX_MASS = 100.0  # kg or kg m^2; near a singularity the tip's is unbounded
 
@@ -156,22 +156,24 @@ class Impedance(CommandKind):
         return np.array((start - joints, end - start, velocity))
 
     def _update_inertia(self, jacobian: Array) -> None:
-        """The mass that each axis has while the others are free, and the null space's damping."""
+        """Each axis's mass with the others held and with them free; the null space's damping."""
         self._inertia_due = self._simulation.data.time + _INERTIA_HOLD
         inertia = self._torques.inertia()
         inverse = np.linalg.inv(inertia)
         mobility = jacobian @ inverse @ jacobian.T
-        self._joint_masses = 1 / inverse.diagonal()
-        self._tip_masses = 1 / np.maximum(mobility.diagonal(), 1 / _MAX_MASS)
+        at_tip = np.linalg.inv(mobility + np.eye(6) / _MAX_MASS)
+        self._joint_masses = inertia.diagonal(), 1 / inverse.diagonal()
+        self._tip_masses = at_tip.diagonal(), 1 / (mobility.diagonal() + 1 / _MAX_MASS)
         self._null_space_damping: Array | float = 0.0
         if len(inertia) > 6:
-            at_tip = jacobian.T @ np.linalg.pinv(mobility, hermitian=True) @ jacobian
-            self._null_space_damping = _NULL_SPACE_DECAY * (inertia - at_tip)
+            moving_tip = jacobian.T @ np.linalg.pinv(mobility, hermitian=True) @ jacobian
+            self._null_space_damping = _NULL_SPACE_DECAY * (inertia - moving_tip)
 
-    def _default_damping(self, stiffness: Array, masses: Array) -> Array:
+    def _default_damping(self, stiffness: Array, masses: tuple[Any, Any]) -> Array:
         """Critical, but never so strong that all the axes together overshoot within one step."""
-        frequency = np.maximum(np.sqrt(stiffness / masses), _MIN_FREQUENCY)
-        return masses * np.minimum(2 * frequency, 1.8 / (len(masses) * self._timestep))
+        held, free = masses
+        critical = 2 * held * np.maximum(np.sqrt(stiffness / held), _MIN_FREQUENCY)
+        return np.minimum(critical, free * (1.8 / (len(free) * self._timestep)))
 
 
 def _is_cartesian(command: Command) -> bool:

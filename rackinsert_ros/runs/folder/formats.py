@@ -16,6 +16,7 @@ import pydantic
 from rackinsert_ros.config import merged
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.world.suite import RACK_KEYS, Suite
 
 FORMAT_VERSION = 2
 
@@ -24,7 +25,19 @@ FORMAT_VERSION = 2
 # new keys are not: they guard hardware, and a resumed run is to have today's guards.
 _LACKED_BY: dict[int, dict[str, Any]] = {
     1: {
-        "setup": {"suite": {"scoring": "default"}, "ground_truth": False},
+        "setup": {
+            "suite": {
+                "cell": "board",
+                "scoring": "default",
+                "noise": dict.fromkeys(
+                    ("force_bias", "torque_bias", "force_drift", "torque_drift"), 0.0
+                ),
+                # The board reads none of these.
+                **Suite().model_dump(mode="json", include=set(RACK_KEYS)),
+            },
+            "ground_truth": False,
+        },
+        "profile": {"graded": None},
         "suite_changes": {},
         "sealed": False,
         "python_objects": [],

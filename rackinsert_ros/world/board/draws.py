@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world.board.connectors import CONNECTORS, Connector
@@ -50,12 +51,12 @@ def noise_generator(seed: int) -> np.random.Generator:
 
 def draw_trial(suite: Suite, seed: int) -> TrialSpec:
     target, layout, errors = (np.random.default_rng([k, seed]) for k in (_TARGET, _LAYOUT, _ERRORS))
-    connector = str(target.choice(suite.connectors))
+    connector = str(target.choice(suite.connector_names))
     travel = {"sfp": suite.layout.card_slide, "sc": suite.layout.adapter_slide}
 
-    def error(position: float, degrees: float) -> Pose:
+    def error(position: ArrayLike, degrees: ArrayLike) -> Pose:
         return Pose.from_rotation_vector(
-            _within(errors, position, 3), _within(errors, math.radians(degrees), 3)
+            _within(errors, position, 3), _within(errors, np.radians(degrees), 3)
         )
 
     return TrialSpec(
@@ -71,5 +72,5 @@ def draw_trial(suite: Suite, seed: int) -> TrialSpec:
     )
 
 
-def _within(rng: np.random.Generator, half_width: float, size: int = 1) -> Array:
-    return rng.uniform(-half_width, half_width, size)
+def _within(rng: np.random.Generator, half_width: ArrayLike, size: int = 1) -> Array:
+    return rng.uniform(np.negative(half_width), np.asarray(half_width, dtype=float), size)

@@ -5,9 +5,7 @@ import functools
 import jinja2
 import mujoco
 import numpy as np
-from numpy.typing import ArrayLike
 
-from rackinsert_ros.config import share_folder
 from rackinsert_ros.pose import Pose
 from rackinsert_ros.world.board import cable, layout, ur5e
 from rackinsert_ros.world.board.connectors import CONNECTORS, GRIP_LENGTH
@@ -15,6 +13,7 @@ from rackinsert_ros.world.board.draws import TrialSpec
 from rackinsert_ros.world.parts import Parts
 from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.suite import HOME, JOINT_NAMES, Suite
+from rackinsert_ros.world.templates import templates
 
 TIMESTEP = 0.002
 
@@ -63,28 +62,9 @@ def cell_xml(suite: Suite, spec: TrialSpec) -> str:
     )
 
 
-def _numbers(values: ArrayLike) -> str:
-    plain = values if isinstance(values, tuple) else np.ravel(values).tolist()
-    return " ".join([f"{value:.12g}" for value in plain])
-
-
-def _placed(pose: Pose) -> str:
-    x, y, z, w = pose.quaternion
-    return f'pos="{_numbers(pose.position)}" quat="{_numbers((w, x, y, z))}"'
-
-
 @functools.cache
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(share_folder() / "assets" / "cells" / "board"),
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: f"{value:.12g}" if isinstance(value, float) else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    environment.filters |= {"numbers": _numbers, "placed": _placed}
+    environment = templates("board")
     environment.globals |= {
         "board": layout,
         "cable": cable,

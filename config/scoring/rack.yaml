@@ -1,0 +1,11 @@
+# The rack's points, out of 100. docs/scoring.md explains each key.
+extends: default
+contact_penalty: 10.0
+graded:
+  inserted: 54.0
+  partial: 30.0
+  proximity: 10.0
+  time: 20.0
+  half_time: 7.0  # s
+  axial_force: 10.0
+  side_load: 15.0

@@ -1,0 +1,114 @@
+"""Puts the panel, an arm and the tool together for one trial."""
+
+import logging
+import warnings
+
+import mujoco
+import numpy as np
+
+from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.pose import Pose
+from rackinsert_ros.world.parts import Parts
+from rackinsert_ros.world.rack import tool
+from rackinsert_ros.world.rack.arm import arm_model, flange_site
+from rackinsert_ros.world.rack.arm_file import Arm
+from rackinsert_ros.world.rack.draws import RackDraws, draw_rack
+from rackinsert_ros.world.rack.panel import Panel
+from rackinsert_ros.world.rack.shapes import plug_vertices, port_shape
+from rackinsert_ros.world.rack.start_pose import find_start
+from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.world.suite import Names, Suite
+from rackinsert_ros.world.templates import templates
+
+TIMESTEP = 0.004
+# The arm is attached with no prefix, to keep its names. MuJoCo warns, twice, that the model's text
+# may then be wrong. That needs top-level defaults, which our arms lack, and a replay builds a
+# user's arm again.
+_EMPTY_PREFIX = "Attaching a spec with an empty prefix"
+logging.getLogger("mujoco").addFilter(lambda record: _EMPTY_PREFIX not in record.getMessage())
+
+
+def rack_scene(suite: Suite, seed: int) -> Scene:
+    """Raises `InputError` if the arm cannot serve, or cannot reach the drawn port."""
+    arm, draws = suite.arm, draw_rack(suite, seed)
+    assert arm is not None
+    connector = draws.connector
+    port = port_shape(connector, suite.clearance_scale)
+    panel, grasp = Panel(connector, port), tool.nominal_grasp(connector)
+    values = {
+        "timestep": suite.timestep or TIMESTEP,
+        "draws": draws,
+        "connector": connector,
+        "cable": draws.cable,
+        "port": port,
+        "panel": panel,
+        "tool": tool,
+        "tip": grasp @ draws.grasp_error,
+        "plug_vertices": plug_vertices(connector),
+    }
+    cell, gripper = (
+        mujoco.MjSpec.from_string(templates("rack").get_template(name).render(values))
+        for name in ("cell.xml.j2", "tool.xml.j2")
+    )
+    model, xml = _assemble(cell, arm, gripper, draws)
+    names = Names(
+        joints=arm_model(arm).joints,
+        socket_mouth=f"port/{draws.port}/mouth",
+        socket_bottom=f"port/{draws.port}/bottom",
+    )
+    parts = Parts(model, names)
+    estimate = draws.panel_pose @ Pose((*panel.ports[draws.port], 0)) @ draws.socket_error
+    path = [estimate @ draws.start_tip, estimate @ Pose((0, 0, connector.depth))]
+    start = find_start(model, parts, grasp, arm_model(arm).home, path)
+    if start is None:
+        x, y, z = estimate.position
+        raise InputError(
+            f"the arm {arm.name} cannot reach the port of seed {seed}, at {x:.2f}, {y:.2f}, "
+            f"{z:.2f} m; change the suite's panel.reach, panel.height or panel.tilt_deg"
+        )
+    return Scene(
+        xml=xml,
+        model=model,
+        parts=parts,
+        control_period=suite.control_period,
+        start=start,
+        start_offset=np.zeros(len(start)),
+        socket_error=draws.socket_error,
+        draws=draws.values,
+        data_sheet={
+            "connector": connector.name,
+            "port": draws.port,
+            "plug_size": connector.size,
+            "plug_outline": tuple(map(tuple, connector.outline.corners().round(9).tolist())),
+            "clearance": min(connector.clearance) * suite.clearance_scale,
+            "mating_force": connector.mating_force,
+            "damage_force": connector.damage_force,
+        },
+        grasp=grasp,
+        grasp_error=draws.grasp_error,
+        max_joint_speed=arm.max_joint_speed,
+        latency_ticks=draws.latency_ticks,
+        wrench_bias=draws.wrench_bias,
+        wrench_drift=draws.wrench_drift,
+        rack=draws,
+    )
+
+
+def _assemble(
+    cell: mujoco.MjSpec, arm: Arm, gripper: mujoco.MjSpec, draws: RackDraws
+) -> tuple[mujoco.MjModel, str]:
+    """The model and its text."""
+    robot = arm_model(arm).spec.copy()
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", f"(?s).*{_EMPTY_PREFIX}")
+            flange_site(robot, arm).attach_body(gripper.body("tool0"), "", "")
+            cell.worldbody.add_frame().attach_body(robot.body(arm_model(arm).base), "", "")
+            if draws.cable:  # a tendon draws it; its force is an effect
+                colour = (*draws.connector.colour, 1)
+                cable = cell.add_tendon(name="cable", width=0.0022, rgba=colour)
+                cable.wrap_site("cable/plug")
+                cable.wrap_site("cable/anchor")
+            return cell.compile(), cell.to_xml()
+    except ValueError as error:
+        raise InputError(f"cannot put {arm.path} into the cell: {one_line(error)}") from error

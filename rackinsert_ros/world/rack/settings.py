@@ -1,0 +1,46 @@
+"""The keys of a suite that only the rack has. docs/rack.md explains each."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from rackinsert_ros.config import Config
+
+
+def _as_pair(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else (given, given)
+
+
+def _in_order(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("write the range as [low, high]")
+    return pair
+
+
+# On a pair: it is drawn evenly from [low, high], and one number stands for both.
+ONE_OR_TWO, IN_ORDER = BeforeValidator(_as_pair), AfterValidator(_in_order)
+
+_Pull = Annotated[float, Field(ge=0, le=50)]
+_Stiffness = Annotated[float, Field(ge=0, le=0.1)]
+_Tilt = Annotated[float, Field(ge=0, le=90)]
+_Grip = Annotated[float, Field(ge=1, le=1000)]
+_Latency = Annotated[float, Field(ge=0, le=10)]
+GripRange = Annotated[tuple[_Grip, _Grip], ONE_OR_TWO, IN_ORDER]
+LatencyRange = Annotated[tuple[_Latency, _Latency], ONE_OR_TWO, IN_ORDER]
+
+
+class CableRanges(Config):
+    pull: Annotated[tuple[_Pull, _Pull], ONE_OR_TWO, IN_ORDER] = (3.0, 3.0)
+    stiffness: Annotated[tuple[_Stiffness, _Stiffness], ONE_OR_TWO, IN_ORDER] = (0.002, 0.002)
+
+
+class PanelRanges(Config):
+    tilt_deg: Annotated[tuple[_Tilt, _Tilt], ONE_OR_TWO, IN_ORDER] = (45.0, 45.0)
+    position: float = Field(default=0.0, ge=0, le=0.5)
+    yaw_deg: float = Field(default=0.0, ge=0, le=90)
+    roll_deg: float = Field(default=0.0, ge=0, le=180)
+    reach: float = Field(default=0.5, ge=0.1, le=3)
+    height: float = Field(default=0.42, ge=0.1, le=3)
+    occupied: float = Field(default=0.0, ge=0, le=1)
+    start_distance: float = Field(default=0.06, ge=0.005, le=0.3)
+    start_position: float = Field(default=0.0, ge=0, le=0.1)

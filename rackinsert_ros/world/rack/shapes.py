@@ -1,0 +1,71 @@
+"""The convex pieces that a connector's plug and port are made of."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.world.rack.connector import Connector
+from rackinsert_ros.world.rack.outline import outward_normals, widened
+
+WALL_THICKNESS = 0.005  # m, at least
+_CUTOUT_MARGIN = 0.001  # m, between a port's chamfer and the face plate
+_FLOOR_THICKNESS = 0.004  # m, by which the walls go on past the bottom
+
+
+@dataclass(frozen=True)
+class Wall:
+    mesh: int
+    pose: Pose  # in the mouth's frame, with x out of the opening and y along its side
+
+
+@dataclass(frozen=True)
+class PortShape:
+    walls: list[Wall]
+    meshes: list[Array]
+    cutout: tuple[float, float, float, float]  # the face plate's hole: x from, x to, y from, y to
+    size: tuple[float, float]  # over the walls
+
+
+@functools.cache
+def plug_vertices(connector: Connector) -> Array:
+    """The mating part, with its tip at the origin and its lead-in chamfer."""
+    corners, chamfer = connector.outline.corners(), connector.plug_chamfer
+    face = corners * (1 - 2 * chamfer / np.array(connector.size))
+    rings = ((face, 0.0), (corners, -chamfer), (corners, -connector.length))
+    return np.vstack([np.column_stack((ring, np.full(len(ring), z))) for ring, z in rings])
+
+
+@functools.cache
+def port_shape(connector: Connector, clearance_scale: float) -> PortShape:
+    """A wall for each side. They overlap at the corners, so that the rim has no seam."""
+    tight = connector.outline.port_corners()
+    normals = outward_normals(tight)
+    gaps = np.linalg.norm(normals * connector.clearance, axis=1) * clearance_scale / 2
+    corners = widened(tight, gaps)
+    x, y = (np.abs(corners).max(axis=0) + connector.chamfer + _CUTOUT_MARGIN).tolist()
+    levels = (normals * corners).sum(axis=1)
+    # The walls must reach the corners of the face plate's hole.
+    uncovered = (np.abs(normals) @ (x, y) - levels).max()
+    thickness = max(WALL_THICKNESS, uncovered + _CUTOUT_MARGIN)
+    outer = widened(corners, np.full(len(corners), thickness))
+    walls, lengths = [], dict[float, int]()
+    for side, normal in enumerate(normals):
+        along = np.array((-normal[1], normal[0]))
+        following = (side + 1) % len(corners)
+        start = max(outer[side] @ along, corners[side] @ along - thickness)
+        end = min(outer[following] @ along, corners[following] @ along + thickness)
+        centre = levels[side] * normal + (start + end) / 2 * along
+        pose = Pose.from_rotation_vector((*centre, 0), (0, 0, math.atan2(normal[1], normal[0])))
+        walls.append(Wall(lengths.setdefault(round(end - start, 7), len(lengths)), pose))
+    meshes = [_wall_vertices(connector, thickness, length) for length in lengths]
+    width, height = (2 * (np.abs(corners).max(axis=0) + thickness)).tolist()
+    return PortShape(walls, meshes, (-x, x, -y, y), (width, height))
+
+
+def _wall_vertices(connector: Connector, thickness: float, length: float) -> Array:
+    chamfer, end = connector.chamfer, connector.depth + _FLOOR_THICKNESS
+    section = ((chamfer, 0), (thickness, 0), (thickness, end), (0, end), (0, chamfer))
+    return np.array([(x, y, z) for y in (-length / 2, length / 2) for x, z in section])

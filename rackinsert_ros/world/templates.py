@@ -1,0 +1,36 @@
+"""Fills in the MJCF templates of a cell."""
+
+import functools
+
+import jinja2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rackinsert_ros.config import share_folder
+from rackinsert_ros.pose import Pose
+
+
+@functools.cache
+def templates(cell: str) -> jinja2.Environment:
+    """Those in `assets/cells/CELL`, with the filters `numbers` and `placed`."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(share_folder() / "assets" / "cells" / cell),
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: f"{value:.12g}" if isinstance(value, float) else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"numbers": _numbers, "placed": _placed}
+    return environment
+
+
+def _numbers(values: ArrayLike) -> str:
+    plain = values if isinstance(values, tuple) else np.ravel(values).tolist()
+    return " ".join([f"{value:.12g}" for value in plain])
+
+
+def _placed(pose: Pose) -> str:
+    x, y, z, w = pose.quaternion.tolist()
+    return f'pos="{_numbers(pose.position)}" quat="{_numbers((w, x, y, z))}"'
