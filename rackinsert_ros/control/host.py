@@ -28,6 +28,8 @@ from rackinsert_ros.errors import InputError, one_line, suggest
 SHIPPED = {
     "scripted": "rackinsert_ros.control.scripted:Scripted",
     "compliant": "rackinsert_ros.control.compliant:Compliant",
+    "tactile": "rackinsert_ros.control.tactile:Tactile",
+    "oracle": "rackinsert_ros.control.oracle:Oracle",
 }
 ControllerFactory = Callable[[], Controller]
 T = TypeVar("T")

@@ -1,0 +1,221 @@
+"""The rack's baseline, which feels its way in under impedance control.
+
+docs/controllers.md explains the strategy. It works in the frame of the estimated socket.
+"""
+
+import functools
+import itertools
+import math
+from collections import deque
+from collections.abc import Generator, Iterator
+from typing import Any
+
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from rackinsert_ros.config import Config, find_config, read_yaml, validate
+from rackinsert_ros.contract import Command, Observation, Task
+from rackinsert_ros.control.interpolation import blend
+from rackinsert_ros.control.plug_frame import PlugFrame
+from rackinsert_ros.vectors import Vector, add, subtract
+
+X, Y, Z = range(3)
+_STIFF = (6000.0, 6000.0, 6000.0, 80.0, 80.0, 80.0)  # in free air
+_AXIAL_STIFFNESS = 2000.0
+_INSERT_STIFFNESS = 1000.0  # sideways
+_GAP = 0.0012  # m, that the plug keeps from where the rim may be
+_PEAK_TO_MEAN = 15 / 8  # of the speed in a minimum-jerk move
+_SETTLE_TIME, _WEIGH_TIME = 0.24, 0.12  # s
+_YIELD_TIME = 0.1  # s, in which the target gives way to where the walls hold the plug
+_STALL_TIME, _STALL_TRAVEL = 0.12, 0.0002  # less than this many m in this many s is a stall
+_JAM_TIME = 2.0  # s of a stall, after which it starts again
+_PUSH_RATE = 40.0  # N/s
+_ZERO = (0.0, 0.0, 0.0)
+
+# A step yields its stage's name once a tick, having moved the target. Some return if they worked.
+Step = Iterator[str]
+Attempt = Generator[str, None, bool]
+
+
+class Parameters(Config):
+    position_error: PositiveFloat
+    approach_speed: PositiveFloat
+    touch_speed: PositiveFloat
+    search_speed: PositiveFloat
+    search_pitch: PositiveFloat
+    insert_speed: PositiveFloat
+    press_force: PositiveFloat
+    drag_force: PositiveFloat
+    search_stiffness: PositiveFloat
+    turn_stiffness: PositiveFloat
+    wiggle_torque: NonNegativeFloat
+    wiggle_frequency: PositiveFloat
+    entry_depth: PositiveFloat
+
+
+@functools.cache
+def _defaults() -> dict[str, Any]:
+    return read_yaml(find_config("tactile", "controllers"))
+
+
+class Tactile:
+    """Its parameters, and their defaults, are in `config/controllers/tactile.yaml`."""
+
+    def __init__(self, **parameters: Any) -> None:
+        self._set = validate(Parameters, _defaults() | parameters, "tactile controller")
+
+    def reset(self, task: Task) -> None:
+        self._task, self._period = task, task.control_period
+        self._steps: Step | None = None
+        self._stiffness: tuple[float, ...] = _STIFF
+        self._cable_force = self._cable_torque = self._wiggle = _ZERO  # what it exerts against them
+        self._depths: deque[float] = deque(maxlen=self._ticks(_STALL_TIME) + 1)
+
+    def act(self, observation: Observation) -> Command:
+        if self._steps is None:
+            self._plug = PlugFrame(self._task, observation)
+            self._steps = self._sequence()
+        plug = self._plug
+        plug.feel(observation)
+        self._depths.append(plug.tip[Z])
+        stage = next(self._steps)
+        return Command(
+            tcp_pose=plug.target(),
+            stiffness=self._stiffness,
+            wrench=self._cable_force + add(self._cable_torque, self._wiggle),
+            stage=stage,
+            log={"depth": plug.tip[Z]},
+        )
+
+    def _sequence(self) -> Step:
+        margin = self._set.position_error + _GAP
+        for attempt in itertools.count():
+            yield from self._approach((0, 0, -margin))
+            yield from self._weigh_cable()
+            if (yield from self._touch_down(margin)):
+                rim = self._plug.tip[Z]
+                is_in = yield from self._search(rim, attempt)
+            else:
+                rim, is_in = 0.0, True
+            if is_in and (yield from self._insert(rim)):
+                yield from itertools.repeat("SUCCESS")
+            yield from self._withdraw(rim - _GAP)
+
+    def _approach(self, hover: Vector) -> Step:
+        plug, self._stiffness = self._plug, _STIFF
+        start, start_turn = plug.tip, plug.tip_turn
+        distance = max(math.dist(start, hover), 0.2 * math.hypot(*start_turn))
+        ticks = self._ticks(max(0.3, _PEAK_TO_MEAN * distance / self._set.approach_speed))
+        for tick in range(ticks):
+            share = blend((tick + 1) / ticks)
+            plug.position = add(start, subtract(hover, start), share)
+            plug.turn = add(start_turn, start_turn, -share)
+            yield "APPROACH"
+
+    def _weigh_cable(self) -> Step:
+        """The springs' stretch at rest is the cable's pull; the sensor mixes that with its bias."""
+        plug, ticks = self._plug, self._ticks(_WEIGH_TIME)
+        yield from itertools.repeat("HOVER", self._ticks(_SETTLE_TIME))
+        force, torque = self._cable_force, self._cable_torque
+        for _ in range(ticks):
+            force = add(force, subtract(plug.position, plug.tip), _STIFF[0] / ticks)
+            torque = add(torque, subtract(plug.turn, plug.tip_turn), _STIFF[3] / ticks)
+            yield "HOVER"
+        self._cable_force, self._cable_torque = force, torque
+
+    def _touch_down(self, limit: float) -> Attempt:
+        """Move in until the plug rests on something, or is at the depth `limit`."""
+        plug, settings = self._plug, self._set
+        self._soften(settings.search_stiffness)
+        while plug.tip[Z] < limit:
+            is_pressing = self._push(settings.touch_speed, settings.press_force)
+            if is_pressing and self._is_stalled():
+                return True
+            yield "TOUCH"
+        return False
+
+    def _search(self, rim: float, attempt: int) -> Attempt:
+        """Drag the plug over the rim, in a spiral, until it drops into the opening."""
+        plug, settings = self._plug, self._set
+        leash = settings.drag_force / settings.search_stiffness
+        angle = radius = 0.0
+        while radius < math.sqrt(2) * settings.position_error + leash / 2:
+            if plug.tip[Z] > rim + settings.entry_depth:
+                return True
+            angle += settings.search_speed * self._period / max(radius, 1.5 * settings.search_pitch)
+            radius = settings.search_pitch * angle / math.tau
+            heading = (-1) ** attempt * angle + 2 * attempt  # each attempt goes another way
+            x = radius * math.cos(heading) - plug.tip[X]
+            y = radius * math.sin(heading) - plug.tip[Y]
+            share = min(1.0, leash / max(math.hypot(x, y), 1e-9))
+            plug.position = (plug.tip[X] + share * x, plug.tip[Y] + share * y, plug.position[Z])
+            self._push(settings.insert_speed, settings.press_force)
+            yield "SEARCH"
+        return False
+
+    def _insert(self, rim: float) -> Attempt:
+        """Push in, giving way to the walls. Where the plug sticks, push harder and wiggle it."""
+        plug, settings, task = self._plug, self._set, self._task
+        self._soften(_INSERT_STIFFNESS)
+        most = 1.3 * (task.mating_force or 0.0) + 2 * settings.press_force
+        most = min(most, 0.7 * (task.damage_force or math.inf))
+        force, stalled = settings.press_force + 4, 0.0
+        for tick in itertools.count():
+            self._give_way()
+            is_near_bottom = plug.tip[Z] > rim + task.socket_depth - settings.position_error - _GAP
+            speed = settings.touch_speed if is_near_bottom else settings.insert_speed
+            is_pressing = self._push(speed, force)
+            is_stalled = is_pressing and self._is_stalled()
+            stalled = stalled + self._period if is_stalled else 0.0
+            if is_pressing and is_near_bottom:
+                force = min(force + _PUSH_RATE * self._period, most)
+            self._shake(tick, is_stalled)
+            if stalled > _JAM_TIME:
+                self._wiggle = _ZERO
+                # On the rack the trial would have ended by now, were the plug seated.
+                return is_near_bottom and task.mating_force is None
+            yield "INSERT"
+        return False
+
+    def _withdraw(self, height: float) -> Step:
+        plug = self._plug
+        self._soften(_INSERT_STIFFNESS)
+        for tick in itertools.count():
+            if plug.tip[Z] < height:
+                break
+            self._give_way()
+            self._shake(tick, self._is_stalled())
+            depth = plug.position[Z] - self._set.insert_speed * self._period
+            leash = 3 * self._set.press_force / _AXIAL_STIFFNESS
+            plug.position = (plug.position[X], plug.position[Y], max(depth, plug.tip[Z] - leash))
+            yield "RETRY"
+        self._wiggle = _ZERO
+
+    def _soften(self, sideways: float) -> None:
+        self._stiffness = (sideways, sideways, _AXIAL_STIFFNESS, *[self._set.turn_stiffness] * 3)
+
+    def _push(self, speed: float, force: float) -> bool:
+        """Move the target in, but only until it pulls with `force`. True if it is that far."""
+        plug = self._plug
+        depth, deepest = (
+            plug.position[Z] + speed * self._period,
+            plug.tip[Z] + force / _AXIAL_STIFFNESS,
+        )
+        plug.position = (plug.position[X], plug.position[Y], min(depth, deepest))
+        return depth >= deepest
+
+    def _give_way(self) -> None:
+        plug, share = self._plug, min(self._period / _YIELD_TIME, 1.0)
+        x, y, _ = add(plug.position, subtract(plug.tip, plug.position), share)
+        plug.position = (x, y, plug.position[Z])
+        plug.turn = add(plug.turn, subtract(plug.tip_turn, plug.turn), share)
+
+    def _shake(self, tick: int, is_stuck: bool) -> None:
+        phase = math.tau * self._set.wiggle_frequency * tick * self._period
+        turning = (math.cos(phase), math.sin(phase), 0.5 * math.sin(0.7 * phase))
+        self._wiggle = add(_ZERO, turning, self._set.wiggle_torque * is_stuck)
+
+    def _is_stalled(self) -> bool:
+        return abs(self._depths[-1] - self._depths[0]) < _STALL_TRAVEL
+
+    def _ticks(self, duration: float) -> int:
+        return max(1, round(duration / self._period))
