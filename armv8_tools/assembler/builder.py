@@ -1,9 +1,8 @@
 """What the first pass builds up: sections of statements, symbols and literal pools."""
 
 from collections.abc import Hashable
-from typing import NoReturn
 
-from armv8_tools.assembler.errors import Diagnostics, SourceError
+from armv8_tools.assembler.errors import AssemblyFailed, Diagnostics, SourceError
 from armv8_tools.assembler.line import Line
 from armv8_tools.assembler.parser import Parser
 from armv8_tools.assembler.program import Statement
@@ -57,26 +56,27 @@ class Builder:
 
     def add(self, line: Line, head: str, column: int, size: int) -> Statement:
         """Reserve `size` bytes for a statement."""
-        section = self.section
-        statement = Statement(
-            line, head, column, section, section.size, size, self.symbols.position
-        )
-        if section.kind != DROPPED:
-            self._reserve(statement)
+        section, position = self.section, self.symbols.position
+        statement = Statement(line, head, column, section, section.size, size, position)
+        self._reserve(statement)
         return statement
 
     def _reserve(self, statement: Statement) -> None:
+        section = self.section
+        if section.kind == DROPPED:
+            return
         self.statements.append(statement)
-        self.section.size += statement.size
-        if self.section.kind != BSS:
+        section.size += statement.size
+        if section.kind != BSS:
             self._image_bytes += statement.size
             if self._image_bytes > MEMORY_BYTES:
-                self.too_long(statement.line)
-        elif self.section.size > MAX_BSS_BYTES:
-            self.diagnostics.fail(statement.line, SourceError(0, ".bss may be at most 1 GiB long"))
+                raise self.too_long(statement.line)
+        elif section.size > MAX_BSS_BYTES:
+            error = SourceError(0, ".bss may be at most 1 GiB long")
+            raise self.diagnostics.fatal(statement.line, error)
 
-    def too_long(self, line: Line) -> NoReturn:
-        self.diagnostics.fail(line, SourceError(0, "a program may be at most 2 MiB long"))
+    def too_long(self, line: Line) -> AssemblyFailed:
+        return self.diagnostics.fatal(line, SourceError(0, "a program may be at most 2 MiB long"))
 
     def add_bytes(self, line: Line, content: bytes, count: int = 1) -> None:
         """Add `count` copies of bytes that are known already."""
@@ -116,6 +116,7 @@ class Builder:
         def compute() -> Value:
             parser.index = start
             value = parser.known(parser.value())
+            parser.skip_commas()
             parser.expect_end()
             return value
 
@@ -125,7 +126,7 @@ class Builder:
             value = None
         symbol = self.symbols.define(name, column, line, is_label=False)
         if value is None:
-            symbol.compute = compute
+            symbol.value, symbol.compute = None, compute
             self.symbols.pending.append(symbol)
         else:
             assign(symbol, value)
@@ -147,7 +148,7 @@ class Builder:
     def _find_out(self, line: Line, error: NotYetKnown, may_guess: bool) -> None:
         """Give the symbol that an expression lacks its value, or raise the error."""
 
-        def give_up(*_: object) -> NoReturn:
+        def give_up(*_: object) -> None:
             raise error
 
         symbol = error.symbol

@@ -116,12 +116,10 @@ class Directives:
         self._builder.symbols.set_alias(alias, None)
 
     def _set(self, line: Line, parser: Parser, name: str) -> None:
-        while parser.accept(","):
-            pass
+        parser.skip_commas()
         column = parser.column(parser.index)
         constant = parser.name("'NAME, value'")
-        while parser.accept(","):
-            pass
+        parser.skip_commas()
         if name == ".equiv" and constant in self._builder.symbols:
             raise SourceError(column, f"'{constant}' is already defined")
         self._builder.define_constant(line, constant, column, parser)

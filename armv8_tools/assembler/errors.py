@@ -1,7 +1,6 @@
 """Mistakes in a source file, and how they are shown."""
 
 from collections.abc import Collection, Iterator
-from typing import NoReturn
 
 from armv8_tools.assembler.line import Line
 
@@ -50,10 +49,10 @@ class Diagnostics:
         key = line.outermost().number, line.path, line.number, error.column, str(error)
         self.found.setdefault(key, (line, error.with_traceback(None)))
 
-    def fail(self, line: Line, error: SourceError) -> NoReturn:
-        """Note a mistake after which there is no point in reading on, and raise AssemblyFailed."""
+    def fatal(self, line: Line, error: SourceError) -> "AssemblyFailed":
+        """Note a mistake after which there is no point in reading on, and return what to raise."""
         self.note(line, error)
-        raise AssemblyFailed(self)
+        return AssemblyFailed(self)
 
 
 class AssemblyFailed(Exception):

@@ -76,6 +76,11 @@ class Expressions:
         self.index += found
         return found
 
+    def skip_commas(self) -> None:
+        """Step over commas where the coursework lets any number of them stand."""
+        while self.accept(","):
+            pass
+
     def expect_end(self) -> None:
         if self.token:
             raise self.unexpected("the end of the line")

@@ -40,9 +40,9 @@ def link(builder: Builder, base: int, texts: list[str]) -> int:
     if first.start != base:
         line = next(found.line for found in builder.statements if found.section is first)
         message = f"{first.name} needs a --base that is a multiple of {first.alignment}"
-        builder.diagnostics.fail(line, SourceError(0, message))
+        raise builder.diagnostics.fatal(line, SourceError(0, message))
     if length > MEMORY_BYTES:
-        builder.too_long(builder.statements[-1].line)
+        raise builder.too_long(builder.statements[-1].line)
     return length
 
 

@@ -12,6 +12,8 @@ _COURSEWORK_NUMBER = r"0x[0-9a-f]+|0b[01]+|[1-9][0-9]*|0+[0-7]?"
 @lru_cache(maxsize=1 << 14)
 def read_number(text: str, strict: bool) -> int:
     """Return a literal's value as a signed 64-bit number, or raise ValueError."""
+    if len(text) < 16 and text.isdigit() and text[0] != "0":
+        return int(text)
     match = re.fullmatch(rf"({_COURSEWORK_NUMBER}|(0[0-7]+))(u?l{{0,2}})", text.lower())
     if not match or (strict and match[3]):
         if text.isdigit():

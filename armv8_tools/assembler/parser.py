@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from armv8_tools.assembler.expressions import Expressions
-from armv8_tools.assembler.symbols import OTHER_REGISTERS, REGISTERS, Register
+from armv8_tools.assembler.symbols import OTHER_REGISTERS, REGISTERS
 from armv8_tools.isa.bits import PAGE_BYTES, ones
 from armv8_tools.isa.names import EXTEND_NAMES, SHIFT_NAMES
 from armv8_tools.isa.slots.base import (
@@ -19,12 +19,14 @@ from armv8_tools.isa.slots.base import (
     Slot,
 )
 
-_PUNCTUATION = ("[", "]", "!")
-_NEW_WORDS = frozenset((*OTHER_REGISTERS, *EXTEND_NAMES))
+_PUNCTUATION = frozenset(("[", "]", "!", ""))  # The last is the end.
+_WORDS = frozenset((*REGISTERS, *OTHER_REGISTERS, *SHIFT_NAMES, *EXTEND_NAMES))
 
 
 class Parser(Expressions):
     """Turns a statement's tokens into `values`, whose kinds and brackets make up `shape`.
+
+    `starts` has the token of each character of the shape, and then that of the end.
 
     A word such as `lr` can be both a register and a symbol. It is first read as the coursework's
     programs need, and `ambiguous` then says that `operands` may be tried the other way.
@@ -36,72 +38,45 @@ class Parser(Expressions):
         self, keywords: Sequence[Slot], pool_address: int | None, other_way: bool = False
     ) -> None:
         """Read them all. `keywords` are the mnemonic's slots for words such as conditions."""
-        tokens, aliases = self.tokens, self._symbols.aliases
         shape = ""
-        self.values: list[Operand] = []
-        self.starts: list[int] = []  # The token of each character of the shape, and of the end.
-        values, starts = self.values, self.starts
-        at = 0
-        while tokens[at]:
-            text = tokens[at]
-            if text == ",":
-                at += 1
+        values: list[Operand] = []
+        starts: list[int] = []
+        self.index = 0
+        for at, text in enumerate(self.tokens):
+            if text == "," or at < self.index:  # Past what a longer operand has read.
                 continue
             starts.append(at)
-            text = text.lower()
             register = REGISTERS.get(text)
-            if not register and (text in _NEW_WORDS or text in aliases):
-                register = self._other_register(at, other_way)
             if register:
                 shape += REGISTER
                 values.append(Operand(register[0], register[1], at))
-                at += 1
             elif text in _PUNCTUATION:
                 shape += text
-                at += 1
             else:
-                self.index = at
-                shape += self._other_operand(text, keywords, pool_address, other_way)
-                at = self.index
-        starts.append(at)
-        self.shape = shape
-
-    def _other_register(self, at: int, other_way: bool) -> Register | None:
-        name = self.tokens[at].lower()
-        if self.tokens[at] in self._symbols:
-            self.ambiguous = not self._strict
-            if other_way == (name in self._symbols.aliases):
-                return None
-        register = self._symbols.register(name, self._position)
-        if register:
-            self.index = at
-            self.refuse_if_strict(f"'{self.tokens[at]}'")
-        return register
+                self.index, self.values, self.starts = at, values, starts
+                shape += self._other_operand(text.lower(), keywords, pool_address, other_way)
+        self.shape, self.values, self.starts = shape, values, starts
 
     def _other_operand(
         self, text: str, keywords: Sequence[Slot], pool_address: int | None, other_way: bool
     ) -> str:
-        """Read what is no register or bracket, and return its shape."""
-        at, following = self.index, self.tokens[self.index + 1]
-        is_extend = text in EXTEND_NAMES and (other_way or self.token not in self._symbols)
-        if is_extend and following in ("", "]"):
-            self.index += 1
-            self.values.append(Operand(text, NO_AMOUNT, at))
-            return SHIFT
-        if is_extend or (text in SHIFT_NAMES and following):  # A last word `lsl` is a label.
-            self.index += 1
-            self.values.append(Operand(text, self.number(self.value()), at))
-            return SHIFT
-        if keywords and text[0].isalpha() and self._is_keyword(text, keywords):
-            self.index += 1
-            self.values.append(Operand(text, 0, at))
-            return KEYWORD
-        if text == "=" and pool_address is not None:
+        """Read what is no bracket and no register by its plain name, and return its shape."""
+        at = self.index
+        if text == "#":
+            if self.tokens[at + 1][:1] == ":":
+                return self._part_of_address()
+        elif text in _WORDS or text in self._symbols.aliases:
+            shape = self._register_or_shift(text, other_way)
+            if shape:
+                return shape
+        elif keywords and text[0].isalpha() and self._is_keyword(text, keywords):
+            return self._one_token(KEYWORD, text, 0)
+        elif text == "=" and pool_address is not None:
             self.refuse_if_strict("'=value'")
-            self.index = len(self.tokens) - 1  # The literal pool reads the value.
+            self.rest()  # The literal pool reads the value.
             self.values.append(Operand(ADDRESS, pool_address, at))
             return NUMBER
-        if text[0] == ":" or (text == "#" and following[:1] == ":"):
+        elif text[0] == ":":
             return self._part_of_address()
         value = self.value()
         if isinstance(value, int):
@@ -109,6 +84,36 @@ class Parser(Expressions):
         else:
             self.values.append(Operand(ADDRESS, self.number(value), at))
         return NUMBER
+
+    def _register_or_shift(self, text: str, other_way: bool) -> str | None:
+        """Read a word that can start either, and return its shape, or None if it is a symbol."""
+        at, following = self.index, self.tokens[self.index + 1]
+        is_alias = text in self._symbols.aliases
+        if text in SHIFT_NAMES and not is_alias:
+            if not following:
+                return None  # With no amount after it, the word is a label.
+        else:
+            if self.token in self._symbols:
+                self.ambiguous = not self._strict
+                if other_way == is_alias:
+                    return None
+            register = self._symbols.register(text, self._position)
+            if register:
+                if text not in REGISTERS:
+                    self.refuse_if_strict(f"'{self.token}'")
+                return self._one_token(REGISTER, *register)
+            if text not in EXTEND_NAMES:
+                return None
+            if following in ("", "]"):
+                return self._one_token(SHIFT, text, NO_AMOUNT)
+        self.index += 1
+        self.values.append(Operand(text, self.number(self.value()), at))
+        return SHIFT
+
+    def _one_token(self, shape: str, name: str, value: int) -> str:
+        self.values.append(Operand(name, value, self.index))
+        self.index += 1
+        return shape
 
     def _is_keyword(self, text: str, keywords: Sequence[Slot]) -> bool:
         if any(slot.is_keyword(text) for slot in keywords):

@@ -73,10 +73,10 @@ class _Assembly:
             match = HEAD.match(code, match.end())
         if not match:
             return
-        head = match[1] or match[3]
-        column = match.start(1 if match[1] else 3)
-        if match[2]:
-            self._define_name(line, head, column, match[2], builder.parser(line, match.end()))
+        name, definition, stray = match.groups()
+        head, column = name or stray, match.start(1 if name else 3)
+        if definition:
+            self._define_name(line, head, column, definition, builder.parser(line, match.end()))
         elif self._reader.macros and head.lower() in self._reader.macros:
             macro = self._reader.macros[head.lower()]
             self._reader.call(line, macro, macro.bind(code[match.end(1) :], column))
@@ -134,9 +134,10 @@ class _Assembly:
             resolve(symbol, self._note_constant)
         for statement in self._builder.statements:
             try:
-                content = self._encode(statement)
+                address = statement.address
+                content = self._encode(statement, address)
                 if statement.section.kind != BSS:
-                    start = statement.address - base
+                    start = address - base
                     image[start : start + statement.size] = content
                 elif any(content):
                     message = f"{statement.section.name} holds only zeros; use .data or .text"
@@ -153,7 +154,7 @@ class _Assembly:
         self._diagnostics.note(symbol.line, error)
         assign(symbol, 0)
 
-    def _encode(self, statement: Statement) -> bytes:
+    def _encode(self, statement: Statement, address: int) -> bytes:
         if statement.content is not None:
             return statement.content
         line, head, column = statement.line, statement.head, statement.column
@@ -177,7 +178,6 @@ class _Assembly:
         name = head.lower()
         if name not in MNEMONICS:
             raise instructions.unknown_instruction(head, column, parser, line)
-        address = statement.address
         if address % WORD_BYTES:
             message = f"an instruction must start at a multiple of 4, not at {address:#x}"
             raise SourceError(column, message)

@@ -8,9 +8,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from pathlib import Path
-from typing import NoReturn
 
-from armv8_tools.assembler.errors import Diagnostics, SourceError
+from armv8_tools.assembler.errors import AssemblyFailed, Diagnostics, SourceError
 from armv8_tools.assembler.line import Line
 from armv8_tools.assembler.macros import Macro, substitute
 from armv8_tools.assembler.source import (
@@ -96,7 +95,7 @@ class Reader:
         values["@"] = f"{self._calls}"
         self._calls += 1
         if self._calls > MAX_CALLS:
-            self._give_up(line, f"macros may be called at most {MAX_CALLS:,} times")
+            raise self._past_limit(line, f"macros may be called at most {MAX_CALLS:,} times")
         self._charge(line, len(macro.body), 0)
         self._push(line, _Frame(self._expand(macro.body, values, line), is_macro=True))
 
@@ -130,7 +129,9 @@ class Reader:
         self._source_bytes += len(data)
         if self._source_bytes > MAX_SOURCE_BYTES:
             limit = f"{MAX_SOURCE_BYTES >> 20} MiB"
-            self._give_up(line, f"a source and the files that it includes may be {limit} in all")
+            raise self._past_limit(
+                line, f"a source and the files that it includes may be {limit} in all"
+            )
         return data
 
     def begin_conditional(self, line: Line, holds: bool, test: Callable[[Line, int], bool]) -> None:
@@ -187,7 +188,9 @@ class Reader:
 
     def _push(self, line: Line, frame: _Frame) -> None:
         if len(self._frames) > MAX_DEPTH:
-            self._give_up(line, f"macros, repeats and includes may nest at most {MAX_DEPTH} deep")
+            raise self._past_limit(
+                line, f"macros, repeats and includes may nest at most {MAX_DEPTH} deep"
+            )
         self._frames.append(frame)
 
     def _charge(self, line: Line, lines: int, size: int) -> None:
@@ -195,10 +198,12 @@ class Reader:
         self._expanded_bytes += size
         if self._expanded_lines > MAX_EXPANDED_LINES or self._expanded_bytes > MAX_EXPANDED_BYTES:
             limit = f"{MAX_EXPANDED_LINES:,} lines and {MAX_EXPANDED_BYTES >> 20} MiB"
-            self._give_up(line, f"macros, repeats and includes may expand to at most {limit}")
+            raise self._past_limit(
+                line, f"macros, repeats and includes may expand to at most {limit}"
+            )
 
-    def _give_up(self, line: Line, message: str) -> NoReturn:
-        self._diagnostics.fail(line, _error_at_start(line, message))
+    def _past_limit(self, line: Line, message: str) -> AssemblyFailed:
+        return self._diagnostics.fatal(line, _error_at_start(line, message))
 
 
 def _directive(line: Line) -> tuple[str, int, int]:

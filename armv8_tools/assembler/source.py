@@ -39,7 +39,8 @@ class SourceFile:
         self.lines = self.text.split("\n", MAX_LINES)
         if len(self.lines) > MAX_LINES:
             line = Line(path, MAX_LINES, self.lines[-1], "", None)
-            diagnostics.fail(line, SourceError(0, f"a source may have at most {MAX_LINES:,} lines"))
+            message = f"a source may have at most {MAX_LINES:,} lines"
+            raise diagnostics.fatal(line, SourceError(0, message))
         # With a line break in front, the first line starts like any other.
         self._code = _COMMENT.sub(self._blank, "\n" + self.text).split("\n")[1:]
 

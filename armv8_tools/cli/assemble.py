@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from armv8_tools.cli.command import SUCCESS, add_base_option, run_command, show
+from armv8_tools.cli.command import SUCCESS, add_base_option, make_parser, run_command, show
 from armv8_tools.cli.files import require_distinct, write_bytes
 from armv8_tools.cli.sources import add_include_option, assemble_file
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="armv8-assemble", description=__doc__)
+    parser = make_parser("assemble", __doc__)
     parser.add_argument("source", type=Path, metavar="IN", help="the source to read")
     parser.add_argument("out", type=Path, metavar="OUT", help="the binary to write")
     add_base_option(parser)

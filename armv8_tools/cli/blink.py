@@ -7,7 +7,16 @@ from pathlib import Path
 
 from armv8_tools.assembler import assemble
 from armv8_tools.cli.bare_metal import supervise_pi
-from armv8_tools.cli.command import FAULTED, SUCCESS, BadInput, integer, run_command, say, show
+from armv8_tools.cli.command import (
+    FAULTED,
+    SUCCESS,
+    BadInput,
+    integer,
+    make_parser,
+    run_command,
+    say,
+    show,
+)
 from armv8_tools.cli.files import is_source, read_image, require_distinct, write_bytes
 from armv8_tools.cli.running import add_register_31_option, loading, warn
 from armv8_tools.cli.sources import add_include_option, assemble_file
@@ -25,7 +34,7 @@ from armv8_tools.pi.blinker import (
 )
 from armv8_tools.pi.boards import BOARDS
 from armv8_tools.pi.computer import RaspberryPi
-from armv8_tools.pi.uart import Unplugged
+from armv8_tools.pi.uart import SerialLine
 from armv8_tools.pi.vcd import format_vcd
 
 DEFAULT_IMAGE = Path("kernel8.img")
@@ -33,7 +42,7 @@ DEFAULT_MAX_STEPS = 100_000_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="armv8-blink", description=__doc__)
+    parser = make_parser("blink", __doc__)
     add = parser.add_argument
     add(
         "program",
@@ -132,7 +141,7 @@ def _watch(arguments: argparse.Namespace, image: bytes, out: Path | None) -> int
     board = BOARDS[arguments.board]
     stack_pointer = arguments.register_31 != "zero"
     with loading(arguments.program, image):
-        pi = RaspberryPi(image, LOAD_ADDRESS, board, Unplugged(), stack_pointer=stack_pointer)
+        pi = RaspberryPi(image, LOAD_ADDRESS, board, SerialLine(), stack_pointer=stack_pointer)
         emulator = Emulator(pi.machine)
     gpio = pi.gpio
     pi.machine.clock.rate = arguments.rate

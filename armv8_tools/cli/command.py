@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from armv8_tools.isa.bits import WORD_BYTES
 
@@ -13,6 +14,14 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # As a shell reports death by SIGINT and SI
 
 class BadInput(Exception):
     """The user's arguments or files cannot be used."""
+
+
+def make_parser(name: str, description: str | None) -> argparse.ArgumentParser:
+    # Given no width, argparse imports shutil to find one, which takes a twentieth of a short run.
+    formatter = partial(argparse.HelpFormatter, width=78)
+    return argparse.ArgumentParser(
+        f"armv8-{name}", description=description, formatter_class=formatter
+    )
 
 
 def run_command(

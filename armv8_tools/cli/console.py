@@ -7,11 +7,13 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from armv8_tools.pi.uart import SerialLine
+
 # A program reads the status before every byte that it sends, and asking the system takes long.
 _STEPS_BETWEEN_LOOKS = 200
 
 
-class Console:
+class Console(SerialLine):
     """Passes bytes unchanged in both directions."""
 
     def __init__(self) -> None:

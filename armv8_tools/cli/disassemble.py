@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from armv8_tools.cli.command import SUCCESS, add_base_option, run_command
+from armv8_tools.cli.command import SUCCESS, add_base_option, make_parser, run_command
 from armv8_tools.cli.files import read_image
 from armv8_tools.disassembler import disassemble
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="armv8-disassemble", description=__doc__)
+    parser = make_parser("disassemble", __doc__)
     parser.add_argument("image", type=Path, metavar="IN", help="the binary to read")
     add_base_option(parser)
     return run_command(parser, _disassemble, argv)

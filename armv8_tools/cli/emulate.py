@@ -4,9 +4,16 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
 
-from armv8_tools.cli.command import SUCCESS, BadInput, add_base_option, integer, run_command, say
+from armv8_tools.cli.command import (
+    SUCCESS,
+    BadInput,
+    add_base_option,
+    integer,
+    make_parser,
+    run_command,
+    say,
+)
 from armv8_tools.cli.files import is_source, read_image, require_distinct, write_bytes
 from armv8_tools.cli.running import add_register_31_option, loading, supervise, warn
 from armv8_tools.emulator import Emulator, Machine, Model
@@ -18,7 +25,7 @@ _WAIT_SECONDS = 0.1  # How long Ctrl-C may take while a program waits for input.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="armv8-emulate", description=__doc__)
+    parser = make_parser("emulate", __doc__)
     add = parser.add_argument
     add("image", type=Path, metavar="IN", help="the binary to run")
     add("out", type=Path, metavar="OUT", nargs="?", help="the dump to write (default: print it)")
@@ -65,7 +72,7 @@ def _emulate_coursework(arguments: argparse.Namespace, image: bytes) -> tuple[Ma
     model = Model(ram_bytes=MEMORY_BYTES, stack_pointer=stack_pointer, bare_metal=False)
     with loading(arguments.image, image):
         emulator = Emulator(Machine(image, arguments.base, gpio, model))
-    code = supervise(emulator, lambda: _run(emulator, arguments, sys.stdout))
+    code = supervise(emulator, lambda: _run(emulator, arguments))
     if gpio:
         _report_pins(gpio)
         warn(gpio.warnings())
@@ -91,19 +98,18 @@ def _emulate_pi(arguments: argparse.Namespace, image: bytes) -> tuple[Machine, i
         return not console.is_used_up
 
     with keys_as_typed():
-        code = supervise_pi(
-            pi, emulator, lambda: _run(emulator, arguments, sys.stderr), await_input
-        )
+        code = supervise_pi(pi, emulator, lambda: _run(emulator, arguments), await_input)
     if arguments.gpio:
         _report_pins(pi.gpio)
     warn(pi.warnings())
     return pi.machine, code
 
 
-def _run(emulator: Emulator, arguments: argparse.Namespace, trace_file: TextIO) -> None:
+def _run(emulator: Emulator, arguments: argparse.Namespace) -> None:
     if arguments.trace:
         from armv8_tools.emulator.trace import trace  # It needs the whole disassembler.
 
+        trace_file = sys.stderr if arguments.uart else sys.stdout
         for line in trace(emulator, arguments.max_steps):
             trace_file.write(line + "\n")
     else:

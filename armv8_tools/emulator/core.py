@@ -11,8 +11,8 @@ from armv8_tools.isa.encodings import HALT
 
 # A block hands control back after this many instructions, so that `stop` takes effect soon.
 _SLICE = 200_000
-# A bare-metal program runs one instruction in this many as a single step, under the LoopDetector.
-_WATCHED_SHARE = 512
+# A bare-metal program takes a few single steps under the LoopDetector at intervals, which grow.
+_FIRST_INTERVAL, _LONGEST_INTERVAL = 4000, 500_000
 _SHORTEST_WATCH = 32
 
 
@@ -63,13 +63,16 @@ class Emulator:
             self._run_blocks(max_steps)
             return
         machine = self.machine
-        watched = _SHORTEST_WATCH
+        interval, turn = _FIRST_INTERVAL, 0
         while not (self.stopped or self.halted) and machine.steps < max_steps:
-            end = min(machine.steps + _WATCHED_SHARE * watched, max_steps)
+            turn += 1
+            # Every second watch is twice as long, every fourth four times, and so on.
+            watched = min(_SHORTEST_WATCH * (turn & -turn), LONGEST_LOOP)
+            end = min(machine.steps + interval, max_steps)
             self._run_blocks(end - watched)
             while not (self.stopped or self.halted) and machine.steps < end:
                 self.step()
-            watched = min(2 * watched, LONGEST_LOOP)
+            interval = min(2 * interval, _LONGEST_INTERVAL)
 
     def _run_blocks(self, max_steps: int) -> None:
         machine, blocks, near_code = self.machine, self._blocks, self._blocks.near_code

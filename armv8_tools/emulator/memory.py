@@ -3,7 +3,6 @@
 import mmap
 import struct
 from collections.abc import Iterator
-from typing import Protocol
 
 from armv8_tools.isa.bits import MEMORY_BYTES, WORD_BYTES
 
@@ -19,13 +18,16 @@ class Refused(Exception):
         self.address = address
 
 
-class Device(Protocol):
+class Device:
     """Memory-mapped registers. Sizes are in bytes; `load` and `store` may raise Refused."""
 
     addresses: range
 
-    def load(self, address: int, size: int) -> int: ...
-    def store(self, address: int, size: int, value: int) -> None: ...
+    def load(self, address: int, size: int) -> int:
+        raise NotImplementedError
+
+    def store(self, address: int, size: int, value: int) -> None:
+        raise NotImplementedError
 
 
 def zeros(size: int) -> Bytes:

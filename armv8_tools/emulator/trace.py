@@ -1,6 +1,7 @@
 """Runs a program one instruction at a time, describing what each one changes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from armv8_tools.disassembler import spell
 from armv8_tools.emulator.core import Emulator
@@ -38,5 +39,9 @@ def trace(emulator: Emulator, max_steps: int) -> Iterator[str]:
 
 
 def _line(machine: Machine, pc: int, word: int, effect: str) -> str:
-    text = spell(word, pc, stack_pointer=machine.model.stack_pointer)
-    return f"{pc:08x}  {word:08x}  {text:<30}  {effect}".rstrip()
+    return f"{_instruction(pc, word, machine.model.stack_pointer)}  {effect}".rstrip()
+
+
+@lru_cache(maxsize=1 << 14)
+def _instruction(pc: int, word: int, stack_pointer: bool) -> str:
+    return f"{pc:08x}  {word:08x}  {spell(word, pc, stack_pointer=stack_pointer):<30}"

@@ -9,6 +9,7 @@ from armv8_tools.isa.slots import SLOTS
 from armv8_tools.isa.slots.base import Operand, Slot
 
 _SLOT_NAME = r"[^][,! ][^][,!]*"
+_CONTEXT_FIELDS = ("wide", "size")  # The fixed fields on which a slot's encoding may depend.
 
 
 class Form:
@@ -26,17 +27,17 @@ class Form:
         self.pattern = pattern
         self.coursework = coursework
         self.shape, self.slots, self._template = _read_syntax(syntax)
-        self._fixed = fixed
+        self._context = {name: fixed[name] for name in _CONTEXT_FIELDS if name in fixed}
         self._fixed_bits = pattern.encode(fixed)
         free = (name for slot in self.slots for name in slot.fields if name not in fixed)
         self._fixed_mask = ~pattern.mask(free)
 
     def encode(self, operands: Sequence[Operand], address: int) -> int:
         """Return the word for operands of this form's shape, or raise Misfit."""
-        fields = self._fixed.copy()
+        fields = self._context.copy()
         for index, slot in enumerate(self.slots):
             slot.encode(operands[index], fields, address)
-        return self.pattern.encode(fields)
+        return self._fixed_bits | self.pattern.encode(fields)
 
     def spell(self, word: int, fields: Fields, address: int) -> str | None:
         """Write a word of this form's pattern as text, or return None if the form cannot."""

@@ -35,9 +35,9 @@ class Pattern:
 
     def encode(self, fields: Fields) -> int:
         """Pack values that are known to fit; a field that is left out is 0."""
-        word = self._fixed_bits
+        word, layout = self._fixed_bits, self._fields
         for name, value in fields.items():
-            position, mask, _ = self._fields[name]
+            position, mask, _ = layout[name]
             word |= (value & mask) << position
         return word
 

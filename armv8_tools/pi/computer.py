@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from armv8_tools.emulator import Machine, Model
-from armv8_tools.emulator.memory import Refused
+from armv8_tools.emulator.memory import Device, Refused
 from armv8_tools.isa.bits import WORD_BYTES, ones
 from armv8_tools.pi import boards, uart
 from armv8_tools.pi.boards import Board
@@ -15,7 +15,7 @@ from armv8_tools.pi.timer import SystemTimer
 _MAX_WARNINGS = 10
 
 
-class RaspberryPi:
+class RaspberryPi(Device):
     """Its `machine` has `image` loaded at `base`, and both serial ports are joined to `line`.
 
     Raises ValueError if the image does not fit.

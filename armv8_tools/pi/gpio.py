@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from armv8_tools.emulator.memory import Refused
+from armv8_tools.emulator.memory import Device, Refused
 from armv8_tools.isa.bits import WORD_BYTES, ones, set_bits
 from armv8_tools.pi.boards import Board
 
@@ -20,7 +20,7 @@ _PINS_PER_SELECT = 10
 _OUTPUT = 0b001
 
 
-class Gpio:
+class Gpio(Device):
     """The GPIO block. Sets of pins are bit masks.
 
     A pin is high when it is an output and was last set. As on the chip, setting or clearing an

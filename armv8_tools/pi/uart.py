@@ -1,21 +1,11 @@
 """The two serial ports. Sending takes no time, and needs no set-up."""
 
-from typing import Protocol
-
 from armv8_tools.isa.bits import WORD_BYTES
 from armv8_tools.pi.peripheral import Peripheral
 
 
-class SerialLine(Protocol):
-    """What is at the other end of a port."""
-
-    def send(self, byte: int) -> None: ...
-    def has_input(self, steps: int) -> bool: ...
-    def receive(self) -> int: ...
-
-
-class Unplugged:
-    """A serial line that goes nowhere."""
+class SerialLine:
+    """What is at the other end of a port. Unless a subclass says otherwise, nothing is."""
 
     def send(self, byte: int) -> None:
         pass

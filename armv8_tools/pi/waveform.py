@@ -5,28 +5,23 @@ A pin starts low, so even edges rise and odd ones fall. `rate` is in instruction
 
 from bisect import bisect_right
 from collections import Counter
-from typing import NamedTuple
 
 _COLUMNS = 68
 _MARGIN = 8
 
 
-class Timing(NamedTuple):
-    """Means over the whole cycles: the period in instructions, and the share of it spent high."""
+def measure(edges: list[int]) -> tuple[float, float] | None:
+    """Return the mean period in instructions, and the share of it spent high.
 
-    period: float
-    duty: float
-
-
-def measure(edges: list[int]) -> Timing | None:
-    """Return the timing from the first rising edge to the last, or None if there is only one."""
+    They are taken from the first rising edge to the last. Return None if there is only one.
+    """
     rises, falls = edges[::2], edges[1::2]
     cycles = len(rises) - 1
     if cycles < 1:
         return None
     high = sum(falls[:cycles]) - sum(rises[:cycles])
     span = rises[-1] - rises[0]
-    return Timing(span / cycles, high / span)
+    return span / cycles, high / span
 
 
 def describe(pin: int, edges: list[int], end: int, rate: float) -> str:
@@ -37,11 +32,13 @@ def describe(pin: int, edges: list[int], end: int, rate: float) -> str:
         f"GPIO{pin}".ljust(_MARGIN) + bottom.rstrip(),
         " " * _MARGIN + "0" + _duration(end / rate).rjust(_COLUMNS - 1),
     ]
-    if timing := measure(edges):
+    timing = measure(edges)
+    if timing:
+        period, duty = timing
         lines += [
-            f"Period      {_duration(timing.period / rate)} ({rate / timing.period:,.3f} Hz), "
-            f"{timing.period:,.0f} instructions",
-            f"Duty cycle  {timing.duty:.1%}",
+            f"Period      {_duration(period / rate)} ({rate / period:,.3f} Hz), "
+            f"{period:,.0f} instructions",
+            f"Duty cycle  {duty:.1%}",
         ]
     else:
         lines.append(f"No period: that takes 3 edges, and GPIO{pin} had {len(edges)}.")

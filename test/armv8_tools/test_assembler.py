@@ -33,7 +33,7 @@ def test_coursework_source(source, expected):
 
 
 def test_constants_may_be_used_before_they_are_defined():
-    source = "a: .int SIZE, TWICE\nb:\n.equ SIZE, b - a\n.equ TWICE SIZE * 2"
+    source = "a: .int SIZE, TWICE\nb:\n.equ SIZE, b - a\n.equ TWICE SIZE * 2,"
     assert words(assemble(source).image) == [8, 16]
 
 

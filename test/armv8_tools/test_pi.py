@@ -15,7 +15,7 @@ from armv8_tools.assembler import assemble
 from armv8_tools.emulator import Emulator
 from armv8_tools.pi.boards import BOARDS
 from armv8_tools.pi.computer import RaspberryPi
-from armv8_tools.pi.uart import Unplugged
+from armv8_tools.pi.uart import SerialLine
 
 GREETING = "Type something:\r\n"
 PRINT = "ldr x9, =0x3f201000; mov w8, #'!'; strb w8, [x9]"
@@ -27,7 +27,7 @@ def save(source, path="a.bin"):
 
 def run_pi(source, board="pi3"):
     image = assemble(f"{source}\nb .").image
-    pi = RaspberryPi(image, 0, BOARDS[board], Unplugged(), stack_pointer=True)
+    pi = RaspberryPi(image, 0, BOARDS[board], SerialLine(), stack_pointer=True)
     emulator = Emulator(pi.machine)
     emulator.run(1_000_000)
     assert emulator.halted

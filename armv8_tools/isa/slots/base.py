@@ -44,7 +44,7 @@ class Slot:
     def encode(self, operand: Operand, fields: Fields, address: int) -> None:
         """Add the operand to `fields`, or raise Misfit.
 
-        `fields` holds those that the form fixes, and the operands before this one.
+        `fields` holds the operands before this one, and any width or size that the form fixes.
         """
         raise NotImplementedError
 
