@@ -1,4 +1,4 @@
-"""An assembler, disassembler and emulator for part of A64, and a Raspberry Pi LED blinker.
+"""An assembler, disassembler and emulator for integer A64, and a Raspberry Pi LED blinker.
 
 The commands in `armv8_tools.cli` are the public interface; the other modules are internal.
 """

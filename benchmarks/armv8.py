@@ -52,6 +52,15 @@ skip:   subs x2, x2, #1
         b.ne outer
         {HALT}
 """
+# Waits until the system timer has counted one second, and parks.
+TIMER_LOOP = """
+        ldr x0, =0x3f003004
+        ldr w1, =1000000
+1:      ldr w2, [x0]
+        cmp w2, w1
+        blo 1b
+        wfe
+"""
 
 
 def best_seconds(action: Callable[[], object], repeats: int) -> float:
@@ -135,6 +144,13 @@ def assembly(folder: Path) -> None:
     report("assemble 100,000 lines", f"{ours:.2f} s", "< 3 s", baseline)
 
 
+def timer_polling(folder: Path) -> None:
+    image = folder / "timer.bin"
+    image.write_bytes(assemble(TIMER_LOOP).image)
+    seconds = command_seconds(tool("emulate", "--uart", image), 3)
+    report("poll a timer for a second", f"{seconds:.2f} s", "< 3 s", "a Pi 1.00 s")
+
+
 def start_up(folder: Path) -> None:
     """Time each whole command on a tiny job."""
     source, image = folder / "halt.s", folder / "halt.bin"
@@ -159,6 +175,7 @@ def main() -> None:
         # Let the commands cache their bytecode, as installed ones do, but not in the source tree.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = folder
+        timer_polling(Path(folder))
         assembly(Path(folder))
         start_up(Path(folder))
 

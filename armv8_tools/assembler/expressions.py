@@ -1,6 +1,7 @@
 """Reads the tokens of a statement, and works out the expressions among them."""
 
 import re
+from itertools import islice
 
 from armv8_tools.assembler.errors import SourceError, UnknownName, outside_subset
 from armv8_tools.assembler.literals import read_character, read_number, read_string
@@ -59,8 +60,8 @@ class Expressions:
 
     def column(self, index: int) -> int:
         """Return where a token starts. Only messages need that, so it is worked out late."""
-        starts = [match.start() for match in _TOKEN.finditer(self._code, self._start)]
-        return starts[index] if index < len(starts) else len(self._code)
+        match = next(islice(_TOKEN.finditer(self._code, self._start), index, None), None)
+        return match.start() if match else len(self._code)
 
     def error(self, index: int, message: str) -> SourceError:
         return SourceError(self.column(index), message)

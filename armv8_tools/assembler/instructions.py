@@ -8,6 +8,7 @@ from armv8_tools.assembler.errors import SourceError, UnknownName, outside_subse
 from armv8_tools.assembler.line import Line
 from armv8_tools.assembler.parser import Parser
 from armv8_tools.assembler.source import NAME, explain_stray
+from armv8_tools.isa.bits import ZERO_REGISTER
 from armv8_tools.isa.form import Form
 from armv8_tools.isa.names import EXTEND_NAMES, SHIFT_NAMES
 from armv8_tools.isa.slots.base import KEYWORD, NO_AMOUNT, REGISTER, Misfit, Operand, Slot
@@ -50,7 +51,14 @@ class Mnemonic:
             except Misfit as misfit:
                 misfits.append((misfit.operand, misfit.allowed))
         if misfits:
-            raise _out_of_range(misfits, parser)
+            error = _out_of_range(misfits, parser)
+            if (
+                self._name == "mov"
+                and parser.shape == "rn"
+                and parser.values[0].value < ZERO_REGISTER
+            ):
+                raise SourceError(error.column, f"{error}; ldr with =value loads any number")
+            raise error
         if any(form.shape == parser.shape for form in self._all_forms):
             raise outside_subset(column, f"this form of '{self._name}'")
         raise self._wrong_shape(parser)

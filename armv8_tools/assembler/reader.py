@@ -26,6 +26,10 @@ MAX_EXPANDED_BYTES = 4 << 20
 MAX_CALLS = 50_000
 
 REPEATS = (".rept", ".irp", ".irpc")
+_TOO_LONG = (
+    "macros, repeats and includes may expand to at most "
+    f"{MAX_EXPANDED_LINES:,} lines and {MAX_EXPANDED_BYTES >> 20} MiB"
+)
 _DIRECTIVE = r"(?:\s*[^\s:]+\s*:)*\s*(\.\w+)"
 
 
@@ -81,6 +85,8 @@ class Reader:
         raise _error_at_start(line, f"this block has no {closer}")
 
     def repeat(self, line: Line, body: list[Line], count: int) -> None:
+        if count * _fewest_lines(body) > MAX_EXPANDED_LINES:
+            raise self._past_limit(line, _TOO_LONG)
         self._charge(line, count * len(body), count * sum(len(inner.code) for inner in body))
         if body:
             self._push(line, _Frame(chain.from_iterable(repeat(body, count))))
@@ -197,10 +203,7 @@ class Reader:
         self._expanded_lines += lines
         self._expanded_bytes += size
         if self._expanded_lines > MAX_EXPANDED_LINES or self._expanded_bytes > MAX_EXPANDED_BYTES:
-            limit = f"{MAX_EXPANDED_LINES:,} lines and {MAX_EXPANDED_BYTES >> 20} MiB"
-            raise self._past_limit(
-                line, f"macros, repeats and includes may expand to at most {limit}"
-            )
+            raise self._past_limit(line, _TOO_LONG)
 
     def _past_limit(self, line: Line, message: str) -> AssemblyFailed:
         return self._diagnostics.fatal(line, _error_at_start(line, message))
@@ -210,6 +213,25 @@ def _directive(line: Line) -> tuple[str, int, int]:
     """Return the lower-case directive of a line that is not being assembled, and its columns."""
     match = re.match(_DIRECTIVE, line.code)
     return (match[1].lower(), *match.span(1)) if match else ("", 0, 0)
+
+
+def _fewest_lines(body: list[Line]) -> int:
+    """Return how many lines a body is sure to expand to, so that nested repeats fail at once."""
+    turns = [1]  # For each open block, how often a line in it is sure to be read.
+    total = 0
+    for line in body:
+        name, _, end = _directive(line)
+        count = line.code[end:].strip()
+        total += turns[-1]
+        if name in (".exitm", ".end"):
+            return 0
+        if name == ".rept" and re.fullmatch(r"[1-9][0-9]*|0x[0-9a-fA-F]+", count):
+            turns.append(min(turns[-1] * int(count, 0), MAX_EXPANDED_LINES + 1))
+        elif name.startswith(".if") or name in (*REPEATS, ".macro"):
+            turns.append(0)
+        elif name in (".endif", ".endr", ".endm") and len(turns) > 1:
+            turns.pop()
+    return total
 
 
 def _error_at_start(line: Line, message: str) -> SourceError:

@@ -194,6 +194,9 @@ class BlockWriter:
 
     def load_pair(self, size: int) -> None:
         """Load two values of `size` bytes into the variables `first` and `second`."""
+        if size == 4 and self._model.bare_metal:  # These may be the two halves of a timer.
+            self.assign("second, first", f"divmod({self.load(8)}, {1 << 32})")
+            return
         self._return_before_access(f"address > {self._model.ram_bytes - 2 * size}")
         self.assign("first, second", f"unpack_two{size}(ram, address)")
 

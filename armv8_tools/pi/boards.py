@@ -3,7 +3,7 @@
 # Offsets from the start of the peripherals.
 SYSTEM_TIMER, MAILBOX, GPIO, PL011, AUXILIARY = 0x3000, 0xB880, 0x200000, 0x201000, 0x215000
 # With the ARM cores' own registers, which lie just above.
-PERIPHERAL_BYTES = 0x2000000
+PERIPHERAL_BYTES = 0x1900000
 RAM_BYTES = 0x3F000000
 
 

@@ -48,9 +48,16 @@ class RaspberryPi(Device):
     def poll(self, address: int, size: int, steps: int) -> int | None:
         """Read a register that cannot fault or stop the emulator; return None for any other."""
         register = self._registers.get(address)
-        if register is None or size != WORD_BYTES:
+        if register is None:
             return None
-        return register[0].read(register[1], steps)
+        peripheral, offset = register
+        if size == WORD_BYTES:
+            return peripheral.read(offset, steps)
+        if size < WORD_BYTES:
+            return peripheral.read(offset, steps) & ones(8 * size)
+        if offset + WORD_BYTES not in peripheral.offsets:
+            return None
+        return peripheral.read(offset, steps) | peripheral.read(offset + WORD_BYTES, steps) << 32
 
     def load(self, address: int, size: int) -> int:
         machine = self.machine

@@ -91,6 +91,7 @@ def test_real_instruction_that_is_lacking_is_named(line, what):
     [
         (".rept 1 << 40\nnop\n.endr", "300,000 lines"),
         (".rept 2000\n.rept 200000\n.if 0\n.endif\n.endr\n.endr", "300,000 lines"),
+        (".rept 1000\n.rept 1000\nnonsense\n.endr\n.endr", "300,000 lines"),
         (".macro m\nm\n.endm\nm", "100 deep"),
         (".macro m a\nm \\a\\a\n.endm\nm x", "4096 characters"),
         (".macro m\n.endm\n.rept 60000\nm\n.endr", "50,000 times"),

@@ -74,7 +74,6 @@ def test_program_that_halts(tool):
 
 
 def test_timer_blinker_from_source_and_as_an_image(tool):
-    """It has the real half second, so at the lower rate it takes fewer instructions."""
     Path("own.s").write_text((EXAMPLES / "timer_blink.s").read_text())
     code, out, err = tool("blink own.s --edges 3")
     assert (code, err) == (0, "")

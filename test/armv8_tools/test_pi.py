@@ -137,10 +137,11 @@ def test_timers_follow_the_instruction_count(board, hertz):
         mrs x1, cntpct_el0          // After 40,000 instructions, or 10 ms.
         ldr w2, [x9, #4]; ldr w3, [x9, #8]; ldur x4, [x9, #4]
         mrs x5, cntfrq_el0
+        ldp w6, w7, [x9, #4]; ldrb w8, [x9, #4]
         """,
         board,
     )
-    assert machine.registers[1:6] == [hertz // 100, 10_000, 0, 10_000, hertz]
+    assert machine.registers[1:9] == [hertz // 100, 10_000, 0, 10_000, hertz, 10_001, 0, 0x11]
 
 
 @pytest.mark.parametrize(
