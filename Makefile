@@ -7,6 +7,10 @@ PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plug
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
 # Its compiled packages, such as cv_bridge, also need the system's NumPy.
 CONSTRAINTS := $(if $(AMENT_PREFIX_PATH),.venv/)constraints.txt
+EXTRAS := gym,ray,click,test,test-devices,lint
+ifeq ($(ROS),wheels)
+EXTRAS := $(EXTRAS),test-numpy2
+endif
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --constraint $(CONSTRAINTS)
 
 .PHONY: demo install test lint check-install check-release bench
@@ -54,7 +58,7 @@ bench: .venv/all.stamp
 	@touch $@
 
 .venv/constraints.txt: constraints.txt .venv/sourced.stamp
-	{ grep -v '^numpy==' $<; $(BIN)/python -m pip freeze | grep '^numpy==' || true; } >$@
+	{ grep -v '^numpy==' $<; $(BIN)/python -m pip list --format=freeze | grep '^numpy==' || true; } >$@
 
 .venv/demo.stamp: .venv/$(ROS).stamp setup.py $(CONSTRAINTS)
 	$(PIP) --editable '.[video]'
@@ -64,8 +68,5 @@ endif
 	@touch $@
 
 .venv/all.stamp: .venv/demo.stamp
-	$(PIP) --editable '.[gym,ray,click,test,test-devices,lint]'
-ifeq ($(ROS),wheels)
-	$(PIP) --editable '.[test-numpy2]'
-endif
+	$(PIP) --editable '.[$(EXTRAS)]'
 	@touch $@

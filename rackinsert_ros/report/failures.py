@@ -1,6 +1,7 @@
 """Why trials failed, and where the failures lie among the drawn values."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -23,7 +24,19 @@ _GROUPS = {  # of draws: title, unit, and units in one SI unit
     "grasp_tilt": ("Grasp tilt", "°", math.degrees(1)),
     "board": ("Board", "mm", 1e3),
     "board_yaw": ("Board yaw", "°", math.degrees(1)),
+    "panel": ("Panel", "mm", 1e3),
+    "panel_tilt": ("Panel tilt", "°", math.degrees(1)),
+    "panel_yaw": ("Panel yaw", "°", math.degrees(1)),
+    "panel_roll": ("Panel roll", "°", math.degrees(1)),
+    "grip": ("Grip", "N", 1),
+    "latency": ("Latency", "ms", 1e3),
+    "cable_pull": ("Cable pull", "N", 1),
+    "cable_stiffness": ("Cable stiffness", "N mm²", 1e6),
+    "force_bias": ("Force bias", "N", 1),
+    "torque_bias": ("Torque bias", "N m", 1),
 }
+# Draws of the rack that are choices and not amounts, or too slight to be worth a row.
+_NOT_SHOWN = re.compile(r"connector|port|occupied_.*|cable_side|(cable_anchor|start|.*_drift)_.")
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,11 @@ def how_it_ended(trial: TrialResult) -> str:
     if trial["ending"] in FAULTS:
         return (trial["error"] or "").strip().rpartition("\n")[2][:200] or "no cause given"
     stage = trial["last_stage"]
+    if trial["ending"] == "link_up":
+        return "link up"
+    if trial["ending"] == "damaged":  # without the load's size, so that like causes are one
+        load = (trial["error"] or "load").partition(" of ")[0]
+        return f"too much {load} in {stage}" if stage else f"too much {load}"
     if trial["completed"]:
         return "claimed SUCCESS" if stage == "SUCCESS" else "gave up"
     ending = "time limit" if trial["ending"] == "time_limit" else trial["ending"]
@@ -79,6 +97,7 @@ class Draws:
     def __init__(self, trials: list[TrialResult]) -> None:
         self._failed: NDArray[np.bool_] = np.array([t["outcome"] != "inserted" for t in trials])
         names = trials[0]["draws"] if trials else ()
+        names = [name for name in names if not _NOT_SHOWN.fullmatch(name)]
         drawn = {name: np.array([trial["draws"][name] for trial in trials]) for name in names}
         drawn = {name: values for name, values in drawn.items() if np.ptp(values) > 1e-12}
         # A plug that is sent to the estimated mouth misses the true one by the sum of these two.
@@ -105,7 +124,7 @@ class Draws:
         spreads = []
         for name, values in self._values.items():
             group, axis = (name[:-2], f", {name[-1]}") if name[-2] == "_" else (name, "")
-            title, unit, scale = _GROUPS.get(group, (group.capitalize(), "", 1))
+            title, unit, scale = _GROUPS.get(group, (group.replace("_", " ").capitalize(), "", 1))
             trials, edges = np.histogram(values, BINS)
             failures, _ = np.histogram(values[self._failed], edges)
             label = f"{title}{axis} ({unit})" if unit else f"{title}{axis}"

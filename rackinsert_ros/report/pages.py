@@ -63,6 +63,13 @@ def caveats(run: Run) -> list[str]:
         found.append(ESTIMATED)
     if forced := forced_line(run.trials):
         found.append(forced)
+    jumps = [trial for trial in run.trials if trial.get("warnings")]
+    if jumps:
+        more = f" (and {len(jumps) - 1} more)" if len(jumps) > 1 else ""
+        found.append(
+            f"in trial {jumps[0]['index']}{more}, {jumps[0]['warnings'][0]}, "
+            "as if something other than the physics had moved it"
+        )
     if len(run.trials) < run.settings.trials:
         found.append(
             f"the run is unfinished: it has {len(run.trials)} of {run.settings.trials} trials"

@@ -2,16 +2,14 @@
 
 import heapq
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from rackinsert_ros.config import flattened
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.report import failures
+from rackinsert_ros.report import connectors, failures
 from rackinsert_ros.report.charts import histogram
 from rackinsert_ros.report.pages import caveats, is_sealed, write_page
 from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
@@ -19,7 +17,6 @@ from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring import tiers
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import summarise
 
 MAX_LISTED = 25
 MAX_DRAWN = 21  # all that `record: sample` keeps
@@ -29,15 +26,10 @@ _COLUMNS = ("tier1", "tier2", "tier3", "total", "force_penalty", "contact_penalt
 def write_report(run: Run, path: Path | None = None) -> Path:
     """By default into the run's folder."""
     failed = [trial for trial in run.trials if trial["outcome"] != "inserted"]
-    profile = run.settings.profile
+    varies = run.settings.setup.varies
     columns = {
         name: np.array([trial[name] for trial in run.trials])
         for name in (*_COLUMNS, "duration", "peak_force")
-    }
-    most = {
-        "tier1": tiers.VALID_POINTS,
-        "tier2": profile.duration.points + profile.jerk.points + profile.path.points,
-        "tier3": tiers.INSERTED_POINTS,
     }
     return write_page(
         path or run.path / REPORT,
@@ -48,10 +40,12 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         sealed=is_sealed(run),
         summary=run.results["summary"],
         columns=columns,
-        most=most | {"total": sum(most.values())},
+        most=_most_points(run),
         percentile=np.percentile,
         histogram=histogram,
-        connectors=_by_connector(run),
+        on_rack=run.settings.setup.suite.cell == "rack",
+        connectors=connectors.by_connector(run.trials, varies),
+        overall=connectors.figures(run.trials, varies) if run.trials else None,
         causes=failures.causes(failed),
         draws=failures.Draws(run.trials if failed else []),
         max_points=failures.MAX_POINTS,
@@ -62,12 +56,16 @@ def write_report(run: Run, path: Path | None = None) -> Path:
     )
 
 
-def _by_connector(run: Run) -> dict[str, dict[str, Any]]:
-    groups = defaultdict(list)
-    for trial in run.trials:
-        groups[trial["connector"]].append(trial)
-    varies = run.settings.setup.varies
-    return {name: summarise(groups[name], varies, 0.0) for name in sorted(groups)}
+def _most_points(run: Run) -> dict[str, float]:
+    profile = run.settings.profile
+    graded = profile.graded
+    if graded and run.settings.setup.suite.cell == "rack":
+        tier2, tier3 = graded.time + graded.axial_force + graded.side_load, graded.inserted
+    else:
+        tier2 = profile.duration.points + profile.jerk.points + profile.path.points
+        tier3 = tiers.INSERTED_POINTS
+    most = {"tier1": tiers.VALID_POINTS, "tier2": tier2, "tier3": tier3}
+    return most | {"total": sum(most.values())}
 
 
 def _drawn(run: Run, failed: list[TrialResult]) -> Iterator[tuple[TrialResult, TrialCharts | str]]:

@@ -37,6 +37,7 @@ def test_the_report_of_a_run_has_its_figures(run):
         assert page.row(name)[0] == f"{np.mean([trial[key] for trial in trials]):.2f}"
     assert page.row("custom")[:2] == ["8", str(len(failed))]
     assert page.row("missed")[:2] == ["claimed SUCCESS", str(len(failed))]
+    assert f"False claims {len(failed)} said SUCCESS" in page.text
     cells = [cell.split("/") for cell in page.row("Socket error, x (mm)")[1:-1]]
     assert np.sum(np.array(cells, int), axis=0).tolist() == [len(failed), 8]
     drawn = {each["id"] for tag, each in page.elements if tag == "h3"}
@@ -87,6 +88,10 @@ def test_the_words_of_users_stay_text(run):
         (
             lambda results: results["settings"]["setup"].update(ground_truth=True),
             "was given the ground truth",
+        ),
+        (
+            lambda results: results["trials"][2].update(warnings=["the port jumps by 9 mm"]),
+            "in trial 2, the port jumps by 9 mm",
         ),
         (lambda results: results["settings"].update(sealed=True), "can guess a seed as small as 0"),
     ],
@@ -200,3 +205,32 @@ def test_the_command_writes_a_page_and_nothing_else(run, capsys, monkeypatch):
     assert "Score by tier" in Page(run.parent / "a.html").text
     for arguments in ((run, "--out", run / "results.json"), (run, run), ("nowhere",)):
         assert command(capsys, "report", *arguments)[0] == 2
+
+
+def test_a_report_of_the_rack_leads_with_each_connector(tmp_path):
+    class Claims:
+        def reset(self, task): ...
+
+        def act(self, observation):
+            return Command(observation.joint_positions, stage="SUCCESS")
+
+    (tmp_path / "suite.yaml").write_text("extends: contact\nconnectors: [peg]\ncable: none")
+    run = evaluate(Claims, suite=tmp_path / "suite.yaml", trials=4, out=tmp_path / "run").path
+
+    def change(results):
+        first, second, third, _ = results["trials"]
+        seated = {"outcome": "inserted", "ending": "link_up", "connector": MARKUP}
+        first |= seated | {"seated_time": 3.0, "axial_force": 10.0}
+        second |= seated | {"seated_time": 5.0, "axial_force": 30.0}
+        third |= {"outcome": "damaged", "ending": "damaged", "last_stage": "PUSH"}
+        third |= {"error": "side force of 51 N, over the limit of 40"}
+
+    page = page_of(edit_results(run, change))
+    assert page.text.index("By connector") < page.text.index("Score by tier")
+    trials, inserted, _, time, axial, _, _, damaged, false_claims, _ = page.row(MARKUP)
+    assert (trials, inserted, time, axial) == ("2", "100.0%", "4.0", "20.0 (29.0)")
+    assert (damaged, false_claims) == ("0", "0")
+    assert page.row("peg")[-3:-1] == page.row("All")[-3:-1] == ["1", "1"]
+    assert page.row("damaged")[0] == "too much side force in PUSH"
+    assert "once a load passes the connector's axial, side or bending limit" in page.text
+    assert [page.row(name)[1] for name in ("3: insertion", "Total")] == ["54", "100"]
