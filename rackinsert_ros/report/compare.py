@@ -163,14 +163,16 @@ def _adjust(pairs: list[dict[str, Difference]], measure: str) -> None:
 
 
 def _conditions(run: Run) -> dict[str, Any]:
-    """All but the controller that decides a seed's score. A user's scene counts by its content."""
-    setup = run.settings.setup.model_dump(mode="json")
+    """All but the controller that decides a seed's score. A user's model counts by its content."""
+    setup = run.settings.setup
     if run.results.get("scene_copy"):
         files = sorted(path for path in (run.path / "scene").rglob("*") if path.is_file())
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
-        setup["suite"]["scene"] = f"sha256 {digest.hexdigest()[:12]}"
+        suite = setup.suite.with_user_model(Path(f"sha256 {digest.hexdigest()[:12]}"))
+        setup = setup.model_copy(update={"suite": suite})
     versions = {name: run.results["versions"][name] for name in ("rackinsert", "mujoco")}
-    return flattened(setup | {"scoring": run.settings.profile.model_dump(), "versions": versions})
+    others = {"scoring": run.settings.profile.model_dump(), "versions": versions}
+    return flattened(setup.model_dump(mode="json") | others)
 
 
 def _furthest_apart(pair: Pair) -> list[tuple[TrialResult, TrialResult]]:
