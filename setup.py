@@ -51,6 +51,7 @@ setup(
         # workspace's PATH, and run the active venv's. pip puts the console scripts there itself.
         *([("bin", scripts("bin"))] if os.environ.get("COLCON") else []),
         (f"share/{PACKAGE}", ["package.xml"]),
+        ("share/armv8_tools", ["armv8_tools/package.xml"]),
         *shared("assets", "config", "launch"),
     ],
     install_requires=[
