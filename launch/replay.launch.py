@@ -7,13 +7,19 @@ from pathlib import Path
 
 from ament_index_python import get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    GroupAction,
+    OpaqueFunction,
+    Shutdown,
+)
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from rackinsert_ros.errors import InputError, RackInsertError
-from rackinsert_ros.ros.launching import playback
+from rackinsert_ros.ros.launching import description, playback
 from rackinsert_ros.ros.launching.description import claim_names, how_it_ended, local_discovery
 from rackinsert_ros.ros.launching.playback import ARGUMENTS, ReplayArguments
 
@@ -24,10 +30,12 @@ class Replay:
     def __init__(self) -> None:
         self._claim = contextlib.ExitStack()
         self._last = RVIZ  # the replay is over when this one exits
+        self._environment = local_discovery()
+        self._environment |= description.quick_discovery(self._environment)
 
     def start(self, context: LaunchContext) -> list[Action]:
         # When another launch file includes this one, the command line is that file's business.
-        if any(Path(word).name == Path(__file__).name for word in sys.argv):
+        if description.own_command_line(__file__):
             ReplayArguments.parse(context.argv)
         given = ReplayArguments({name: context.launch_configurations[name] for name in ARGUMENTS})
         bag = playback.find_bag(given)
@@ -80,7 +88,7 @@ class Replay:
 
     def _options(self, name: str) -> dict[str, object]:
         return {
-            "additional_env": local_discovery(),
+            "additional_env": self._environment,
             "output": "screen",
             "on_exit": lambda event, context: self._on_exit(name, event, context),
         }
@@ -107,4 +115,6 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument(name, default_value=default, description=meaning)
         for name, (default, meaning) in ARGUMENTS.items()
     ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=Replay().start)])
+    start = OpaqueFunction(function=Replay().start)
+    # The group keeps our defaults from becoming those of a file that includes this one.
+    return LaunchDescription([GroupAction([*declarations, start])])

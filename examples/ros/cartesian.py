@@ -32,6 +32,7 @@ class Cartesian(Node):
     def __init__(self) -> None:
         super().__init__("cartesian")
         self.task, self.finished = None, False
+        self.stages = self.create_publisher(String, "stage", 10)
         self.commands = self.create_publisher(TransformStamped, "tcp_command", 10)
         self.create_subscription(String, "task", self.on_task, LATCHED)
         self.create_subscription(Empty, "finished", self.on_finished, LATCHED)
@@ -63,9 +64,11 @@ class Cartesian(Node):
         left = 1 - ease(time, APPROACH)
         inserting = time - APPROACH - SETTLE
         depth = (HOVER + self.task["socket_depth"] - SHORT) * ease(inserting, INSERT)
-        command = TransformStamped(header=tcp.header, child_frame_id="APPROACH")
+        stage = "APPROACH"
         if inserting > 0:
-            command.child_frame_id = "INSERT" if inserting < INSERT + SETTLE else "SUCCESS"
+            stage = "INSERT" if inserting < INSERT + SETTLE else "SUCCESS"
+        self.stages.publish(String(data=stage))
+        command = TransformStamped(header=tcp.header)
         x, y, z = self.above + left * self.offset + depth * self.inwards
         command.transform.translation = Vector3(x=x, y=y, z=z)
         x, y, z, w = (self.socket * Rotation.from_rotvec(left * self.turn)).as_quat()

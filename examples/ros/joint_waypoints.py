@@ -35,6 +35,7 @@ class JointWaypoints(Node):
     def __init__(self) -> None:
         super().__init__("joint_waypoints")
         self.task, self.finished = None, False
+        self.stages = self.create_publisher(String, "stage", 10)
         self.commands = self.create_publisher(JointState, "joint_command", 10)
         self.create_subscription(String, "task", self.on_task, LATCHED)
         self.create_subscription(Empty, "finished", self.on_finished, LATCHED)
@@ -56,7 +57,7 @@ class JointWaypoints(Node):
         position = [np.interp(time, WAYPOINTS[:, 0], joint) for joint in WAYPOINTS.T[1:]]
         command = JointState(name=state.name, position=position)
         command.header.stamp = stamp
-        command.header.frame_id = "INSERT" if time < DONE else "SUCCESS"
+        self.stages.publish(String(data="INSERT" if time < DONE else "SUCCESS"))
         self.commands.publish(command)
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from rackinsert_ros.ros.launching.description import ARGUMENTS, Arguments
+from rackinsert_ros.ros.launching.arguments import ARGUMENTS, Arguments
 from rackinsert_ros.ros.launching.launcher import launch
 
 

@@ -1,5 +1,6 @@
 """A trial's bag: the public topics, what RViz draws, and a user's own topics."""
 
+import functools
 import heapq
 import itertools
 import math
@@ -8,25 +9,18 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-import mujoco
-
+from rackinsert_ros.engine.real_arm import scene_at_real_socket
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import Frame, FrameLog, TrialInfo
 from rackinsert_ros.replay import messages
-from rackinsert_ros.replay.bag_writer import Channel, Message, typestore, write_messages
+from rackinsert_ros.replay.bag_writer import Channel, Message, bag_messages, write_messages
 from rackinsert_ros.replay.markers import SceneView
-from rackinsert_ros.replay.messages import (
-    MARKERS,
-    ROBOT_DESCRIPTION,
-    TF,
-    TF_STATIC,
-    Messages,
-    Topic,
-)
+from rackinsert_ros.replay.messages import MARKERS, ROBOT_DESCRIPTION, TF, TF_STATIC, Topic
+from rackinsert_ros.replay.transforms import Transforms
 from rackinsert_ros.runs.folder.reader import BAG, Run
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.world.models import compile_mjcf
-from rackinsert_ros.world.parts import Parts
+from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.scene import Scene
 
 PICTURE_PERIOD = 0.04  # s between marker messages, if ticks are as frequent
 
@@ -77,23 +71,49 @@ def stream_bag(
     extra: Iterable[Message] = (),
 ) -> None:
     """Write the frames as they come. `result` is called once there is one with an ending."""
-    suite, build = run.setup.suite, Messages(typestore().types.__getitem__)
-    if suite.scene:
-        model = compile_mjcf(suite.scene)
+    setup = run.setup
+    if setup.hardware:
+        scene = scene_at_real_socket(setup, info.seed)
     else:
-        model = mujoco.MjModel.from_xml_string(info.scene_xml)
-    view = SceneView(model, Parts(model, suite.names), info)
+        scene = build_scene(setup.suite, info.seed)
     ticks, pictured = itertools.tee(frames)
     # A picture follows its tick's clock: after a seek, that makes RViz drop what it has.
     streams = (
-        (
-            _message(*each)
-            for each in build.trial(info, ticks, lambda: _portable(result()), start_ns)
-        ),
-        _pictures(view, build, info, pictured, result, start_ns),
+        _ticks(info, ticks, result, start_ns),
+        _pictures(scene, info, pictured, result, start_ns),
         sorted(extra, key=lambda message: message.time_ns),
     )
     write_messages(path, heapq.merge(*streams, key=lambda message: message.time_ns))
+
+
+def _ticks(
+    info: TrialInfo, frames: Iterable[Frame], result: Callable[[], TrialResult], start_ns: int
+) -> Iterator[Message]:
+    """`joint_command` holds the targets as they were applied, whichever topic asked for them.
+
+    Its `frame_id` stays empty, as viewers take that for a frame. The stage is on `stage`.
+    """
+    build, names = bag_messages(), info.task.joint_names
+    topics = [*build.site_topics(), *build.sensor_topics(info.task)]
+    clock = build.template(messages.CLOCK, 0)
+    command = build.template(messages.JOINT_COMMAND, len(names), names)
+    stamp, stage = start_ns, ""
+    for topic, message in build.trial_info(info, start_ns).items():
+        yield _message(topic, stamp, message)
+    for frame in frames:
+        if frame.stage != stage:
+            stage = frame.stage
+            yield _message(messages.STAGE, stamp, build.new(messages.STAGE.type, data=stage))
+        if frame.tick:
+            yield Message(
+                _channel(messages.JOINT_COMMAND), stamp, command.pack(stamp, frame.command)
+            )
+        stamp = messages.tick_stamp(start_ns, frame)
+        yield Message(_channel(messages.CLOCK), stamp, clock.pack(stamp))
+        for each in topics:
+            yield Message(_channel(each.topic), stamp, each.pack(frame, stamp))
+        if frame.ending:
+            yield _message(messages.SCORE, stamp, build.json(_portable(result())))
 
 
 def _portable(result: TrialResult) -> TrialResult:
@@ -101,8 +121,7 @@ def _portable(result: TrialResult) -> TrialResult:
 
 
 def _pictures(
-    view: SceneView,
-    build: Messages,
+    scene: Scene,
     info: TrialInfo,
     frames: Iterable[Frame],
     result: Callable[[], TrialResult],
@@ -110,23 +129,26 @@ def _pictures(
 ) -> Iterator[Message]:
     """The transforms are the arm's true ones, so that it meets the plug whatever the noise."""
     stride = max(1, math.floor(PICTURE_PERIOD / info.task.control_period + 1e-9))
+    view, build = SceneView(scene, info), bag_messages()
+    transforms = Transforms(build, view.arm, info.task)
     urdf = build.new(ROBOT_DESCRIPTION.type, data=view.arm.urdf())
     described = -math.inf
     for frame in (each for each in frames if each.ending or not each.tick % stride):
         stamp = messages.tick_stamp(start_ns, frame)
-        topics = [TF]
         if stamp >= described + _DESCRIPTION_PERIOD_NS or frame.ending:
+            described = stamp
             yield _message(ROBOT_DESCRIPTION, stamp, urdf)
-            topics, described = [TF_STATIC, TF], stamp
-        for topic in topics:
-            yield _message(topic, stamp, view.arm.transforms(build, topic, frame.qpos, stamp))
+            yield Message(_channel(TF_STATIC), stamp, transforms.fixed(stamp))
+        joints = frame.qpos[scene.parts.qpos]
+        yield Message(_channel(TF), stamp, transforms.moving(frame, joints, stamp))
         markers = view.markers(frame, result() if frame.ending else None)
         yield Message(_channel(MARKERS), stamp, markers)
 
 
+@functools.cache
 def _channel(topic: Topic) -> Channel:
     return Channel(f"/{topic.name}", topic.type, topic.latched)
 
 
 def _message(topic: Topic, stamp_ns: int, message: object) -> Message:
-    return Message(_channel(topic), stamp_ns, typestore().serialize_cdr(message, topic.type))
+    return Message(_channel(topic), stamp_ns, bag_messages().serialize(message, topic.type))

@@ -2,18 +2,23 @@
 
 import functools
 import importlib.util
+import json
 import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from rosbags import interfaces, rosbag2
 from rosbags.interfaces import Nodetype
+from rosbags.rosbag2.metadata import dump_qos_v9
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from rackinsert_ros.replay.messages import Messages
+
 _DEPTH = 10
+_VERSION: Final = 9  # of a bag's metadata
 
 
 class Channel(NamedTuple):
@@ -36,6 +41,15 @@ def typestore() -> Typestore:
     return get_typestore(Stores.ROS2_JAZZY)
 
 
+@functools.cache
+def bag_messages() -> Messages:
+    """Builds and serialises the standard messages, with no ROS."""
+    store = typestore()
+    return Messages(
+        store.types.__getitem__, functools.partial(store.serialize_cdr, little_endian=True)
+    )
+
+
 def write_messages(path: Path, messages: Iterable[Message]) -> None:
     """Create the bag's folder, `path`. The messages must come in order of time."""
     installed = importlib.util.find_spec("rosbag2_py") is not None
@@ -44,7 +58,6 @@ def write_messages(path: Path, messages: Iterable[Message]) -> None:
 
 def write_with_rosbag2(path: Path, messages: Iterable[Message]) -> None:
     import rosbag2_py
-    from rosbag2_py._storage import QoS  # which the package itself does not export
 
     writer, channels = rosbag2_py.SequentialWriter(), set[Channel]()
     try:
@@ -54,8 +67,7 @@ def write_with_rosbag2(path: Path, messages: Iterable[Message]) -> None:
         )
         for channel, time_ns, data in messages:
             if channel not in channels:
-                qos = QoS(_DEPTH).reliable()
-                offered = [qos.transient_local() if channel.latched else qos.durability_volatile()]
+                offered = rosbag2_py.to_rclcpp_qos_vector(_qos_text(channel), _VERSION)
                 writer.create_topic(
                     rosbag2_py.TopicMetadata(
                         len(channels), channel.name, channel.type, "cdr", offered, _hash(channel)
@@ -69,7 +81,7 @@ def write_with_rosbag2(path: Path, messages: Iterable[Message]) -> None:
 
 
 def write_with_rosbags(path: Path, messages: Iterable[Message]) -> None:
-    writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin.MCAP)
+    writer = rosbag2.Writer(path, version=_VERSION, storage_plugin=rosbag2.StoragePlugin.MCAP)
     writer.set_compression(rosbag2.CompressionMode.STORAGE, rosbag2.CompressionFormat.ZSTD)
     connections: dict[Channel, interfaces.Connection] = {}
     with writer:
@@ -105,6 +117,11 @@ def _learn(type_name: str) -> None:
 
 def _hash(channel: Channel) -> str:
     return typestore().hash_rihs01(channel.type) if channel.type in typestore().types else ""
+
+
+def _qos_text(channel: Channel) -> str:
+    """As a bag's metadata spells it. JSON is YAML too."""
+    return json.dumps(dump_qos_v9([_qos(channel)]))
 
 
 def _qos(channel: Channel) -> interfaces.Qos:

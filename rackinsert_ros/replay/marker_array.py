@@ -10,12 +10,12 @@ from rosbags.typesys.stores import ros2_jazzy as types
 
 from rackinsert_ros.pose import Array
 from rackinsert_ros.replay.bag_writer import typestore
+from rackinsert_ros.replay.cdr import HEADER_BYTES, Template
 from rackinsert_ros.replay.messages import MARKERS, WORLD
 
 Marker = types.visualization_msgs__msg__Marker
 
 _Point = types.geometry_msgs__msg__Point
-_HEADER_BYTES = 4  # CDR aligns from the end of its header; the markers' count comes next
 _NO_DATA = np.empty(0, np.uint8)
 # A stamp of zero means the latest time, so the markers suit any clock.
 _HEADER = types.std_msgs__msg__Header(types.builtin_interfaces__msg__Time(0, 0), WORLD)
@@ -62,13 +62,12 @@ class MarkerTemplate:
     """Rigid markers, serialised once. A message is those bytes with new poses, and a few more."""
 
     def __init__(self, rigid: list[Marker]) -> None:
-        zeros, ones = (
-            _serialise([replace(each, pose=_pose(*[value] * 7)) for each in rigid])
-            for value in (0.0, 1.0)
-        )
-        self._bytes, self._count = bytearray(zeros), len(rigid)
-        self._doubles = _doubles(self._bytes)
-        self._pose_slots = np.flatnonzero(_doubles(ones) != self._doubles)
+        def serialise(_stamp_ns: int, numbers: Array) -> memoryview:
+            poses = [_pose(*row) for row in numbers.reshape(-1, 7).tolist()]
+            pairs = zip(rigid, poses, strict=True)
+            return _serialise([replace(each, pose=pose) for each, pose in pairs])
+
+        self._template, self._count = Template(serialise, 7 * len(rigid)), len(rigid)
         # A marker's doubles are aligned, so it ends at the same alignment wherever it starts.
         # What is serialised behind a copy of the last one therefore fits behind all of them.
         self._last = rigid[-1]
@@ -76,20 +75,15 @@ class MarkerTemplate:
 
     def fill(self, poses: Array, more: list[Marker]) -> bytes:
         """`poses` has a row for each rigid marker: position, then quaternion."""
-        self._doubles[self._pose_slots] = poses.astype("<f8").view("<u8").ravel()
-        count = self._count + len(more)
-        self._bytes[_HEADER_BYTES : _HEADER_BYTES + 4] = count.to_bytes(4, "little")
-        return b"".join((self._bytes, _serialise([self._last, *more])[self._last_bytes :]))
+        data = self._template.pack(0, poses.ravel())
+        count = (self._count + len(more)).to_bytes(4, "little")  # it follows the header
+        added = _serialise([self._last, *more])[self._last_bytes :]
+        return b"".join((data[:HEADER_BYTES], count, data[HEADER_BYTES + len(count) :], added))
 
 
 def _serialise(markers: list[Any]) -> memoryview:
     array = types.visualization_msgs__msg__MarkerArray(markers)
     return typestore().serialize_cdr(array, MARKERS.type, little_endian=True)
-
-
-def _doubles(data: bytearray | memoryview) -> np.ndarray:
-    """A view of every place where a double can be, as bit patterns."""
-    return np.frombuffer(data, "<u8", (len(data) - _HEADER_BYTES) // 8, _HEADER_BYTES)
 
 
 def _pose(*values: float) -> types.geometry_msgs__msg__Pose:

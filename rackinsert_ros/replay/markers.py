@@ -11,10 +11,11 @@ import numpy as np
 from rackinsert_ros.frames import Frame, Port, TrialInfo
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.replay.marker_array import Marker, MarkerTemplate, marker
-from rackinsert_ros.replay.shapes import Shape
+from rackinsert_ros.replay.shapes import VISIBLE_GROUPS, Shape, tendon_colour
 from rackinsert_ros.replay.urdf import ArmDescription
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.world.parts import PLUG, ROBOT, Parts
+from rackinsert_ros.world.parts import PLUG, ROBOT
+from rackinsert_ros.world.scene import Scene
 
 PATH_POINTS = 100  # at most
 _PATH_STEP = 0.001  # m between the path's points, until it has too many
@@ -38,14 +39,13 @@ class SceneView:
     viewer that stays open, name the trial `before`: each message then removes what only it had.
     """
 
-    def __init__(
-        self, model: mujoco.MjModel, parts: Parts, info: TrialInfo, before: Self | None = None
-    ) -> None:
-        self.arm = ArmDescription(model, parts)
+    def __init__(self, scene: Scene, info: TrialInfo, before: Self | None = None) -> None:
+        self.arm = ArmDescription(scene)
+        model, parts = scene.model, scene.parts
         self._model, self._data, self._info = model, mujoco.MjData(model), info
         shapes = self.arm.other_shapes
         self._bodies = np.array([shape.body for shape in shapes], dtype=int)
-        self._offsets = np.reshape([_row(shape.pose) for shape in shapes], (-1, 7))
+        self._offsets = np.reshape([shape.pose.to_numbers() for shape in shapes], (-1, 7))
         names = [_namespace(parts.roles[shape.geom]) for shape in shapes]
         rigid = _shape_markers(shapes, names)
         rigid += [_ring("target", 0.016, _GREEN), _ring("estimate", 0.019, _YELLOW)]
@@ -59,7 +59,9 @@ class SceneView:
         for name, number in sorted(self._keys - keys):
             rigid.append(replace(_text(name, number, "", 0, _WHITE), action=Marker.DELETE))
             standing.append(Pose())
-        self._standing = np.array([_row(pose) for pose in (info.task.socket_pose, *standing)])
+        self._standing = np.array(
+            [pose.to_numbers() for pose in (info.task.socket_pose, *standing)]
+        )
         self._template = MarkerTemplate(rigid)
         self._path, self._path_step = list[Array](), _PATH_STEP
 
@@ -72,12 +74,15 @@ class SceneView:
         data.qpos = frame.qpos
         mujoco.mj_kinematics(model, data)
         mujoco.mj_flex(model, data)
-        target = frame.target.mouth
+        if model.ntendon:
+            mujoco.mj_comPos(model, data)
+            mujoco.mj_tendon(model, data)
+        target = frame.mouth
         if not self._info.oriented:
             target = Pose(target.position, self._info.task.socket_pose.quaternion)
-        poses = np.vstack((self._shape_poses(), _row(target), self._standing))
+        poses = np.vstack((self._shape_poses(), target.to_numbers(), self._standing))
         changing = [self._tip_path(frame), self._force(frame), self._status(frame, result)]
-        return self._template.fill(poses, [*self._cables(), *changing])
+        return self._template.fill(poses, [*self._cables(), *self._tendons(), *changing])
 
     def _shape_poses(self) -> Array:
         data, bodies, offsets = self._data, self._bodies, self._offsets
@@ -99,6 +104,19 @@ class SceneView:
             )
         return found
 
+    def _tendons(self) -> list[Marker]:
+        """Each visible spatial tendon, through its sites."""
+        model, data, found = self._model, self._data, []
+        for tendon in np.flatnonzero(data.ten_wrapnum).tolist():
+            colour = tendon_colour(model, tendon)
+            if model.tendon_group[tendon] >= VISIBLE_GROUPS or not colour[3]:
+                continue
+            first, count = data.ten_wrapadr[tendon], data.ten_wrapnum[tendon]
+            points = data.wrap_xpos.reshape(-1, 3)[first : first + count]
+            scale, number = (2 * model.tendon_width[tendon], 0, 0), model.nflex + tendon
+            found.append(marker("cable", number, Marker.LINE_STRIP, scale, colour, points=points))
+        return found
+
     def _tip_path(self, frame: Frame) -> Marker:
         tip, path = frame.tip.position, self._path
         if not path or np.linalg.norm(tip - path[-1]) > self._path_step:
@@ -110,8 +128,8 @@ class SceneView:
 
     def _force(self, frame: Frame) -> Marker:
         """The wrist's force less the tool's weight, beside the gripper, which would hide it."""
-        task, seen = self._info.task, frame.observation
-        force = (seen.tcp_pose @ task.grasp.inverse()).rotation @ seen.wrench[:3]
+        task = self._info.task
+        force = (frame.tcp_pose @ task.grasp.inverse()).rotation @ frame.wrench[:3]
         step = _METRES_PER_NEWTON * (force - task.tool_mass * self._model.opt.gravity)
         length = float(np.linalg.norm(step))
         start = np.add(frame.tip.position, (0.06, 0.03, 0.0))
@@ -122,14 +140,14 @@ class SceneView:
     def _status(self, frame: Frame, result: TrialResult | None) -> Marker:
         lines = [
             f"trial {self._info.index}: {frame.stage}".rstrip(": "),
-            f"{frame.observation.time:.2f} s, {frame.forces.max():.1f} N",
+            f"{frame.time:.2f} s, {frame.forces.max():.1f} N",
         ]
         colour = _WHITE
         if result:
             lines.append(f"{result['outcome']}, score {result['total']:.1f}")
             colour = _GREEN if result["outcome"] == "inserted" else _RED
         # Beside the arm and above the cable, as the shipped config sees them.
-        place = np.add(frame.target.mouth.position, (-0.2, 0.0, 0.4)).tolist()
+        place = np.add(frame.mouth.position, (-0.2, 0.0, 0.4)).tolist()
         return _text("status", 0, "\n".join(lines), 0.025, colour, place)
 
 
@@ -169,7 +187,3 @@ def _text(
 def _outside(port: Port, distance: float) -> Array:
     outward = port.mouth.position - port.bottom
     return port.mouth.position + distance * outward / np.linalg.norm(outward)
-
-
-def _row(pose: Pose) -> Array:
-    return np.concatenate((pose.position, pose.quaternion))

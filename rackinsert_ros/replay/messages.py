@@ -6,18 +6,20 @@ Nothing here imports ROS: the message classes are passed in, from rclpy or from 
 import functools
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rackinsert_ros.contract import Task
 from rackinsert_ros.frames import Frame, TrialInfo
 from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.replay.cdr import SECOND, Template
 
-WORLD, TOOL = "world", "tool0"
-SECOND = 1_000_000_000
+WORLD, BASE_LINK, TOOL, NOMINAL_TIP = "world", "base_link", "tool0", "nominal_tip"
 FIRST_START_NS = SECOND  # not 0, so that a command without a stamp echoes no tick
 
 Message = Any
@@ -32,6 +34,7 @@ class Topic:
     latched: bool = False  # transient-local
     reliable: bool = True
     depth: int = 1000
+    frame: str = WORLD  # of its messages, if they have one
 
 
 def _latched(name: str, message_type: str) -> Topic:
@@ -43,13 +46,19 @@ CLOCK = Topic("clock", "rosgraph_msgs/msg/Clock", reliable=False, depth=1)
 TASK = _latched("task", _STRING)
 SOCKET_POSE = _latched("task/socket_pose", _POSE)
 JOINT_STATES = Topic("joint_states", "sensor_msgs/msg/JointState")
-WRENCH = Topic("wrench", "geometry_msgs/msg/WrenchStamped")
+WRENCH = Topic("wrench", "geometry_msgs/msg/WrenchStamped", frame=TOOL)
 TCP_POSE = Topic("tcp_pose", _POSE)
 PLUG_TIP = Topic("sites/plug_tip", _POSE)
 SOCKET_MOUTH = Topic("sites/socket_mouth", _POSE)
 SOCKET_BOTTOM = Topic("sites/socket_bottom", _POSE)
 JOINT_COMMAND = Topic("joint_command", JOINT_STATES.type)
 TCP_COMMAND = Topic("tcp_command", "geometry_msgs/msg/TransformStamped")
+TWIST_COMMAND = Topic("twist_command", "geometry_msgs/msg/TwistStamped")
+COMMAND = Topic("command", _STRING)
+STIFFNESS = Topic("impedance/stiffness", "std_msgs/msg/Float64MultiArray")
+DAMPING = Topic("impedance/damping", STIFFNESS.type)
+FEED_FORWARD = Topic("impedance/wrench", WRENCH.type, frame=NOMINAL_TIP)
+STAGE = Topic("stage", _STRING)
 SCORE = _latched("score", _STRING)
 FINISHED = _latched("finished", "std_msgs/msg/Empty")
 ROBOT_DESCRIPTION = _latched("robot_description", _STRING)
@@ -58,24 +67,33 @@ TF = Topic("tf", "tf2_msgs/msg/TFMessage")
 TF_STATIC = _latched("tf_static", TF.type)
 
 SITES = (PLUG_TIP, SOCKET_MOUTH, SOCKET_BOTTOM)
-TICK_TOPICS = (*SITES, WRENCH, TCP_POSE, JOINT_STATES)  # in the order of publishing
+TICK_TOPICS = (*SITES, WRENCH, TCP_POSE, JOINT_STATES)  # those of every run
+_PICTURES = (ROBOT_DESCRIPTION, MARKERS, TF, TF_STATIC)
+# What a bag has of any trial. `record_topics` can add the others.
+IN_EVERY_BAG = (CLOCK, TASK, SOCKET_POSE, *TICK_TOPICS, JOINT_COMMAND, STAGE, SCORE, *_PICTURES)
+
+
+@functools.cache
+def reading_topic(name: str) -> Topic:
+    """For a field of `Observation.readings`. Its values are a `JointState`'s positions."""
+    valid = re.sub(r"[^\w/]|(?<![^/])(?=\d)", "_", name, flags=re.ASCII)
+    return Topic(f"readings/{valid}", JOINT_STATES.type)
 
 
 def tick_stamp(start_ns: int, frame: Frame) -> int:
-    return start_ns + round(frame.observation.time * SECOND)
+    return start_ns + round(frame.time * SECOND)
 
 
-def tick_numbers(topic: Topic, frame: Frame) -> tuple[Array, Array]:
-    """What a frame says on one of `TICK_TOPICS`, in the order of the message's fields."""
-    seen, target = frame.observation, frame.target
-    if topic is JOINT_STATES:
-        return seen.joint_positions, seen.joint_velocities
-    if topic is WRENCH:
-        return seen.wrench[:3], seen.wrench[3:]
-    if topic is SOCKET_BOTTOM:
-        return target.bottom, target.mouth.quaternion
-    pose = seen.tcp_pose if topic is TCP_POSE else frame.tip if topic is PLUG_TIP else target.mouth
-    return pose.position, pose.quaternion
+@dataclass(frozen=True)
+class TickTopic:
+    """A topic with a message at each tick, and how a frame gives that message's numbers."""
+
+    topic: Topic
+    template: Template
+    numbers: Callable[[Frame], ArrayLike]
+
+    def pack(self, frame: Frame, stamp_ns: int) -> bytes:
+        return self.template.pack(stamp_ns, self.numbers(frame))
 
 
 def next_start(start_ns: int, task: Task) -> int:
@@ -93,15 +111,22 @@ def nanoseconds(stamp: Message) -> int:
 class Messages:
     """Builds messages. Every field is given by keyword, which suits both libraries.
 
-    `find_class` takes a name such as `std_msgs/msg/String`. `numbers` makes the value of a
-    `float64[]` field. For rosbags: `Messages(typestore.types.__getitem__)`.
+    Args:
+        find_class: gives the class of a name such as `std_msgs/msg/String`.
+        serialize: gives the little-endian CDR of a message and its type's name.
+        numbers: makes the value of a `float64[]` field.
     """
 
     def __init__(
-        self, find_class: Callable[[str], Any], numbers: Callable[[Array], Any] = np.asarray
+        self,
+        find_class: Callable[[str], Any],
+        serialize: Callable[[Message, str], bytes | memoryview],
+        numbers: Callable[[Array], Any] = np.asarray,
     ) -> None:
         self.find_class = functools.cache(find_class)
+        self.serialize = serialize
         self._numbers = numbers
+        self.template = functools.lru_cache(maxsize=256)(self._template)
 
     def new(self, message_type: str, /, **fields: Any) -> Message:
         return self.find_class(message_type)(**fields)
@@ -128,86 +153,95 @@ class Messages:
             orientation=self.quaternion(pose.quaternion),
         )
 
-    def pose_stamped(self, stamp_ns: int, pose: Pose) -> Message:
-        return self.new(_POSE, header=self.header(stamp_ns), pose=self.pose(pose))
-
-    def transform(self, stamp_ns: int, pose: Pose, child: str, parent: str = WORLD) -> Message:
-        """Also a `tcp_command`, with the stage as `child`."""
+    def transform(self, stamp_ns: int, numbers: Array, child: str, parent: str) -> Message:
+        """`numbers` are a position and a quaternion."""
         transform = self.new(
             "geometry_msgs/msg/Transform",
-            translation=self.vector(pose.position),
-            rotation=self.quaternion(pose.quaternion),
+            translation=self.vector(numbers[:3]),
+            rotation=self.quaternion(numbers[3:]),
         )
         header = self.header(stamp_ns, parent)
         return self.new(TCP_COMMAND.type, header=header, child_frame_id=child, transform=transform)
 
-    def joint_state(
-        self,
-        stamp_ns: int,
-        names: Sequence[str],
-        positions: Array,
-        velocities: Array | None = None,
-        frame_id: str = "",
-    ) -> Message:
-        """Also a `joint_command`, with the stage as `frame_id`."""
-        nothing = np.empty(0)
-        return self.new(
-            JOINT_STATES.type,
-            header=self.header(stamp_ns, frame_id),
-            name=list(names),
-            position=self._numbers(positions),
-            velocity=self._numbers(nothing if velocities is None else velocities),
-            effort=self._numbers(nothing),
-        )
-
     def json(self, values: dict[str, Any]) -> Message:
         return self.new(_STRING, data=json.dumps(values))
 
-    def clock(self, stamp_ns: int) -> Message:
-        return self.new(CLOCK.type, clock=self.time(stamp_ns))
+    def stamped(
+        self,
+        topic: Topic,
+        stamp_ns: int,
+        numbers: Array,
+        names: Sequence[str] = (),
+        stage: str = "",
+    ) -> Message:
+        """A clock, pose, transform, wrench or joint state, from its numbers in their order.
 
-    def briefing(self, info: TrialInfo, start_ns: int) -> dict[Topic, Message]:
+        A joint state has as many of positions, velocities and efforts as there are numbers for.
+        """
+        if topic.type == CLOCK.type:
+            return self.new(topic.type, clock=self.time(stamp_ns))
+        if topic.type == TCP_COMMAND.type:
+            return self.transform(stamp_ns, numbers, stage, topic.frame)
+        if topic.type == JOINT_STATES.type:
+            parts = map(self._numbers, np.split(numbers, (len(names), 2 * len(names))))
+            fields = dict(zip(("position", "velocity", "effort"), parts, strict=True))
+            header = self.header(stamp_ns, stage)
+            return self.new(topic.type, header=header, name=list(names), **fields)
+        header = self.header(stamp_ns, topic.frame)
+        if topic.type == WRENCH.type:
+            force, torque = self.vector(numbers[:3]), self.vector(numbers[3:])
+            wrench = self.new("geometry_msgs/msg/Wrench", force=force, torque=torque)
+            return self.new(topic.type, header=header, wrench=wrench)
+        return self.new(topic.type, header=header, pose=self.pose(Pose.from_numbers(numbers)))
+
+    def _template(
+        self, topic: Topic, count: int, names: tuple[str, ...] = (), stage: str = ""
+    ) -> Template:
+        """For the messages that `stamped` builds of `count` numbers."""
+
+        def serialize(stamp_ns: int, numbers: Array) -> bytes | memoryview:
+            return self.serialize(self.stamped(topic, stamp_ns, numbers, names, stage), topic.type)
+
+        return Template(serialize, count)
+
+    def trial_info(self, info: TrialInfo, start_ns: int) -> dict[Topic, Message]:
         """What is published once, before a trial's first tick."""
         sec, nanosec = divmod(start_ns, SECOND)
         task = {"trial": info.index, "start_stamp": {"sec": sec, "nanosec": nanosec}}
+        socket = np.asarray(info.task.socket_pose.to_numbers())
         return {
-            SOCKET_POSE: self.pose_stamped(start_ns, info.task.socket_pose),
+            SOCKET_POSE: self.stamped(SOCKET_POSE, start_ns, socket),
             TASK: self.json(task | info.task.to_dict()),
         }
 
-    def tick(self, topic: Topic, info: TrialInfo, frame: Frame, stamp_ns: int) -> Message:
-        """A frame's message on one of `TICK_TOPICS`."""
-        first, second = tick_numbers(topic, frame)
-        if topic is JOINT_STATES:
-            return self.joint_state(stamp_ns, info.task.joint_names, first, second)
-        if topic is WRENCH:
-            force, torque = self.vector(first), self.vector(second)
-            wrench = self.new("geometry_msgs/msg/Wrench", force=force, torque=torque)
-            return self.new(WRENCH.type, header=self.header(stamp_ns, TOOL), wrench=wrench)
-        return self.pose_stamped(stamp_ns, Pose(first, second))
+    def site_topics(self) -> list[TickTopic]:
+        """The ground truth."""
+        numbers: dict[Topic, Callable[[Frame], ArrayLike]] = {
+            PLUG_TIP: lambda frame: frame.tip.to_numbers(),
+            SOCKET_MOUTH: lambda frame: frame.mouth.to_numbers(),
+            SOCKET_BOTTOM: lambda frame: np.concatenate((frame.bottom, frame.mouth.quaternion)),
+        }
+        return [TickTopic(topic, self.template(topic, 7), numbers[topic]) for topic in SITES]
 
-    def trial(
-        self,
-        info: TrialInfo,
-        frames: Iterable[Frame],
-        result: Callable[[], dict[str, Any]],
-        start_ns: int,
-    ) -> Iterator[tuple[Topic, int, Message]]:
-        """A trial's messages with their stamps, in order, but for those that RViz draws.
+    def sensor_topics(self, task: Task) -> list[TickTopic]:
+        """All of an `Observation`, in the order of publishing: `joint_states` comes last."""
+        found = []
+        for name, size in task.readings.items():
+            topic, indices = reading_topic(name), tuple(map(str, range(size)))
+            numbers = functools.partial(_reading, name)
+            found.append(TickTopic(topic, self.template(topic, size, indices), numbers))
+        joints = self.template(JOINT_STATES, 2 * len(task.joint_names), task.joint_names)
+        return [
+            *found,
+            TickTopic(WRENCH, self.template(WRENCH, 6), lambda frame: frame.wrench),
+            TickTopic(TCP_POSE, self.template(TCP_POSE, 7), lambda f: f.tcp_pose.to_numbers()),
+            TickTopic(JOINT_STATES, joints, _joint_numbers),
+        ]
 
-        `joint_command` holds the targets as they were applied, whichever topic asked for them.
-        """
-        stamp = start_ns
-        for topic, message in self.briefing(info, start_ns).items():
-            yield topic, stamp, message
-        for frame in frames:
-            if frame.tick:
-                names = info.task.joint_names
-                command = self.joint_state(stamp, names, frame.command, frame_id=frame.stage)
-                yield JOINT_COMMAND, stamp, command
-            stamp = tick_stamp(start_ns, frame)
-            yield CLOCK, stamp, self.clock(stamp)
-            for topic in TICK_TOPICS:
-                yield topic, stamp, self.tick(topic, info, frame, stamp)
-            if frame.ending:
-                yield SCORE, stamp, self.json(result())
+
+def _reading(name: str, frame: Frame) -> Array:
+    return frame.readings[name]
+
+
+def _joint_numbers(frame: Frame) -> Array:
+    return np.concatenate((frame.joint_positions, frame.joint_velocities))

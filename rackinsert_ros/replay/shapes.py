@@ -1,4 +1,4 @@
-"""A MuJoCo model's visible geoms, as the few shapes that RViz can draw."""
+"""A MuJoCo model's geoms, as the few shapes that RViz can draw and a URDF can hold."""
 
 import functools
 from collections.abc import Iterator
@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from rackinsert_ros.pose import Array, Pose
 
 MAX_TRIANGLES = 200  # a mesh with more is drawn as a convex hull with fewer
-_VISIBLE_GROUPS = 3  # as in MuJoCo's viewer
+VISIBLE_GROUPS = 3  # as in MuJoCo's viewer
 _DEFAULT_COLOUR = (0.5, 0.5, 0.5, 1.0)
 _PLANE_THICKNESS = 0.001
 _Geom = mujoco.mjtGeom
+_BOXED = [int(each) for each in (_Geom.mjGEOM_ELLIPSOID, _Geom.mjGEOM_MESH, _Geom.mjGEOM_SDF)]
 
 Kind = Literal["box", "cylinder", "ellipsoid", "triangles"]
 
@@ -37,15 +38,41 @@ def mujoco_pose(position: ArrayLike, wxyz: Array) -> Pose:
 
 def visible_shapes(model: mujoco.MjModel) -> list[Shape]:
     """Height fields are left out."""
-    geoms = np.flatnonzero(model.geom_group < _VISIBLE_GROUPS).tolist()
+    geoms = np.flatnonzero(model.geom_group < VISIBLE_GROUPS).tolist()
     return [shape for geom in geoms for shape in _shapes(model, geom) if shape.colour[3] > 0]
+
+
+def collision_shapes(model: mujoco.MjModel) -> list[Shape]:
+    """The geoms that can touch others, as boxes, cylinders and spheres that enclose them."""
+    touching = (model.geom_contype | model.geom_conaffinity).astype(bool)
+    touching[model.pair_geom1] = touching[model.pair_geom2] = True
+    found: list[Shape] = []
+    for geom in np.flatnonzero(touching).tolist():
+        if int(model.geom_type[geom]) in _BOXED:
+            centre, half = model.geom_aabb[geom].reshape(2, 3)
+            pose = mujoco_pose(model.geom_pos[geom], model.geom_quat[geom]) @ Pose(centre)
+            body, size = int(model.geom_bodyid[geom]), tuple((2 * half).tolist())
+            found.append(Shape(geom, body, "box", pose, size, _DEFAULT_COLOUR))
+        else:
+            found += _shapes(model, geom)
+    return found
+
+
+def tendon_colour(model: mujoco.MjModel, tendon: int) -> tuple[float, ...]:
+    return _colour(model, model.tendon_rgba[tendon], model.tendon_matid[tendon])
+
+
+def _colour(model: mujoco.MjModel, rgba: Array, material: int) -> tuple[float, ...]:
+    """As in MuJoCo, a colour of its own comes before the material's."""
+    own = tuple(rgba.tolist())
+    if material >= 0 and own == _DEFAULT_COLOUR:
+        return tuple(model.mat_rgba[material].tolist())
+    return own
 
 
 def _shapes(model: mujoco.MjModel, geom: int) -> Iterator[Shape]:
     pose = mujoco_pose(model.geom_pos[geom], model.geom_quat[geom])
-    colour, material = tuple(model.geom_rgba[geom].tolist()), model.geom_matid[geom]
-    if material >= 0 and colour == _DEFAULT_COLOUR:
-        colour = tuple(model.mat_rgba[material].tolist())
+    colour = _colour(model, model.geom_rgba[geom], model.geom_matid[geom])
     shape = functools.partial(Shape, geom, int(model.geom_bodyid[geom]), colour=colour)
     x, y, z = (2 * model.geom_size[geom]).tolist()
     match _Geom(int(model.geom_type[geom])):

@@ -31,6 +31,24 @@ def generate_launch_description():
         [IncludeLaunchDescription(PathJoinSubstitution(ours), launch_arguments=arguments)]
     )
 """
+TWO = """
+from launch import LaunchDescription
+from launch.actions import GroupAction, IncludeLaunchDescription
+from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
+from launch_ros.actions import PushRosNamespace
+from launch_ros.substitutions import FindPackageShare
+
+def benchmark(name, **arguments):
+    ours = [FindPackageShare("rackinsert_ros"), "launch", "benchmark.launch.py"]
+    arguments["out"] = [LaunchConfiguration("out"), "/", name]
+    path = PathJoinSubstitution(ours)
+    include = IncludeLaunchDescription(path, launch_arguments=arguments.items())
+    return GroupAction([PushRosNamespace(name), include])
+
+def generate_launch_description():
+    slow = benchmark("slow", controller_cmd=LaunchConfiguration("mine"), realtime="0.5")
+    return LaunchDescription([benchmark("quick", set="time_limit=0.1"), slow])
+"""
 
 
 class Workspace:
@@ -98,6 +116,7 @@ def test_ros2_run_finds_the_armv8_tools(workspace, tmp_path):
     )
     assert "1234" in workspace.output("ros2", "run", "armv8_tools", "emulate", tmp_path / "one")
     assert "usage" in workspace.output("ros2", "run", "armv8_tools", "blink", "--help")
+    assert "<name>armv8_tools</name>" in workspace.output("ros2", "pkg", "xml", "armv8_tools")
 
 
 def test_colcon_test_runs_tests(workspace):
@@ -151,6 +170,27 @@ def test_another_launch_file_includes_ours(plain, tmp_path):
     with plain.launch(tmp_path / "run", command, **arguments) as launch:
         launch.succeeds()
         assert len(launch.trials) == 2
+
+
+def test_a_wrapper_of_the_same_name_runs_two_in_pushed_namespaces(plain, tmp_path):
+    (tmp_path / "benchmark.launch.py").write_text(TWO)
+    command = ("ros2", "launch", tmp_path / "benchmark.launch.py")
+    mine = f"python {CHECKOUT / 'examples' / 'ros' / 'joint_waypoints.py'}"
+    with plain.launch(tmp_path, command, mine=mine) as launch:
+        launch.succeeds()
+    outcomes = [check_whole(tmp_path / name).trials[0]["outcome"] for name in ("quick", "slow")]
+    assert outcomes == ["missed", "inserted"]
+
+
+def test_ros2_param_reads_a_node(plain, tmp_path):
+    arguments = {"controller": "external", "controller_timeout": 0, "use_sim_time": "true"}
+    with plain.launch(tmp_path / "run", trials=3, **arguments) as launch:
+        launch.wait_until(lambda: "unanswered" in launch.stdout, "the simulator")
+        options = ("--no-daemon", "--spin-time", "5")
+        assert "3" in plain.output("ros2", "param", "get", *options, "/recorder", "trials")
+        assert "how many" in plain.output(
+            "ros2", "param", "describe", *options, "/simulator", "trials"
+        )
 
 
 def test_the_rclcpp_example_seats_the_plug(plain, tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from support import bags
 from support.display import Display
 from support.processes import CHECKOUT, Process, run
-from support.ros import Probe, isolated_domain
+from support.ros import Probe, isolated_domain, need_packages
 
 from rackinsert_ros.replay.bag_writer import Channel, Message, write_messages
 from rackinsert_ros.replay.messages import nanoseconds
@@ -20,15 +20,9 @@ pytestmark = pytest.mark.ros_install
 LAUNCH = ("ros2", "launch", CHECKOUT / "launch" / "replay.launch.py")
 
 
-def need(*packages):
-    installed = pytest.importorskip("ament_index_python").get_packages_with_prefixes
-    if not os.environ.get("AMENT_PREFIX_PATH") or set(packages) - set(installed()):
-        pytest.skip(f"needs a sourced ROS 2 with {', '.join(packages)}")
-
-
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    need("ros2launch", "launch_ros", "ros2bag", "robot_state_publisher")
+    need_packages("ros2launch", "launch_ros", "ros2bag", "robot_state_publisher")
     folder = tmp_path_factory.mktemp("replay") / "my {runs} $(var x)"
     folder.mkdir()
     return bags.store_trial(folder)[0]
@@ -147,7 +141,7 @@ def has_cable_and_arm(picture):
 
 
 def test_rviz2_loads_the_config_and_draws_the_scene(stored, env):
-    need("rviz2")
+    need_packages("rviz2")
     with Display() as screen:
         drawing = env | screen.env | {"LIBGL_ALWAYS_SOFTWARE": "1", "QT_QPA_PLATFORM": "xcb"}
         with Process(*LAUNCH, f"run:={stored}", "paused:=true", env=drawing) as launch:

@@ -1,5 +1,6 @@
 """What a trial's bag holds. test/install/test_rosbag2.py has the real ROS 2 tools read it."""
 
+import itertools
 import json
 import shutil
 import struct
@@ -60,7 +61,7 @@ def store_brief_trial(folder, **options):
 def test_it_has_every_tick_and_command(stored, topics):
     _, log, result = stored
     stamps = [START_NS + tick * TICK_NS for tick in range(TICKS)]
-    assert set(topics) == {*EVERY_TICK, *LATCHED, "/joint_command", "/tf"}
+    assert set(topics) == {*EVERY_TICK, *LATCHED, "/joint_command", "/stage", "/tf"}
     for name in EVERY_TICK:
         assert [time for time, _ in topics[name]] == stamps
     assert [time for time, _ in topics["/joint_command"]] == stamps[:-1]
@@ -69,6 +70,13 @@ def test_it_has_every_tick_and_command(stored, topics):
     commands = [message.position for _, message in topics["/joint_command"]]
     assert np.array_equal(commands, [frame.command for frame in log.frames[1:]])
     assert json.loads(topics["/score"][0][1].data) == result
+
+
+def test_stages_have_a_topic_and_every_frame_id_is_a_frame(stored, topics):
+    stages = [stage for stage, _ in itertools.groupby(frame.stage for frame in stored[1].frames)]
+    assert [message.data for _, message in topics["/stage"]] == stages[1:]
+    headers = (getattr(each, "header", None) for topic in topics.values() for _, each in topic)
+    assert {header.frame_id for header in headers if header} == {"", "world", "tool0"}
 
 
 def test_it_records_its_qos(bag, topics):

@@ -19,7 +19,7 @@ SOLIDS = ("robot", "plug", "cell")
 
 
 def view_of(trial, before=None):
-    return SceneView(trial.simulation.model, trial.simulation.parts, trial.info, before)
+    return SceneView(trial.simulation.scene, trial.info, before)
 
 
 def picture(trial, result=None):

@@ -7,7 +7,8 @@ from support.processes import rackinsert
 
 from rackinsert_ros.config import find_config
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.ros.launching.description import ARGUMENTS, DISCOVERY_RANGE, Arguments, describe
+from rackinsert_ros.ros.launching.arguments import ARGUMENTS, Arguments
+from rackinsert_ros.ros.launching.description import DISCOVERY_RANGE, describe
 from rackinsert_ros.runs.settings import RunOptions
 
 
@@ -24,6 +25,11 @@ from rackinsert_ros.runs.settings import RunOptions
         (["record_topics:=a//b"], "not a ROS name"),
         (["controller:=compliant", "controller_cmd:=x"], "leave out controller"),
         (["controller:=external", "controller_params:=x"], "cannot reach your own node"),
+        (["controller_cmd:=x", "param:=gain=2"], "param cannot reach your own node"),
+        (["interface:=kuka"], "write native or ur"),
+        (["interface:=ur", "controller:=compliant"], "give controller_cmd in place of"),
+        (["sealed:=true"], "use rackinsert run --sealed"),
+        (["use_sim_time:=maybe"], "use_sim_time: write true or false"),
     ],
 )
 def test_arguments_that_start_no_node(words, cause):
@@ -70,6 +76,8 @@ def test_discovery_stays_on_this_machine(monkeypatch, tmp_path, users, sourced, 
         ({"scene": "absent.xml"}, "absent.xml"),
         ({"controller": "complaint"}, "did you mean 'compliant'?"),
         ({"controller_cmd": "no-such-program"}, "cannot start controller_cmd"),
+        ({"interface": "ur", "controller_cmd": "no-such-program"}, "cannot start controller_cmd"),
+        ({"set": "time_limt=3"}, "did you mean 'time_limit'?"),
         ({"rviz": "true", "env": {"PATH": os.devnull}}, "cannot start rviz2"),
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",

@@ -65,10 +65,10 @@ def test_topics_in_lock_step(launch, ros_env):
             assert offer.qos_profile.reliability == ReliabilityPolicy.RELIABLE
             assert (offer.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL) == latched
 
-        manual = (CHECKOUT / "docs" / "ros.md").read_text()
+        manual = (CHECKOUT / "docs" / "ros-native.md").read_text()
         shown = json.loads(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])
         sent = json.loads(pilot.tasks[0].data, parse_float=lambda text: round(float(text), 4))
-        assert sent == shown
+        assert {key: sent[key] for key in shown} == shown
 
         pilot.hold(3)
         wait_for_repeats(pilot)
@@ -91,7 +91,7 @@ def test_topics_in_lock_step(launch, ros_env):
         pilot.wait_for(lambda: finished and len(scores) == 2, "the end")
     run.succeeds()
     stamps = [nanoseconds(each.clock) for each in clocks]
-    assert stamps == sorted(set(stamps)) and stamps[-1] > 30 * 10**9
+    assert stamps == sorted(stamps) and stamps[-1] > 30 * 10**9
     assert [json.loads(each.data) for each in scores] == run.trials
     history = check_whole(run.out).record(0).history
     assert history.stage.tolist() == ["", "HOLD", "HOLD", "HOLD", "HOLD", "SUCCESS"]

@@ -37,6 +37,13 @@ def ros_env():
         yield env
 
 
+def need_packages(*packages):
+    """Skip the test unless a sourced ROS 2 has them."""
+    installed = pytest.importorskip("ament_index_python").get_packages_with_prefixes
+    if not os.environ.get("AMENT_PREFIX_PATH") or set(packages) - set(installed()):
+        pytest.skip(f"needs a sourced ROS 2 with {', '.join(packages)}")
+
+
 class Probe:
     """A node in the test's own process, on a context of its own. Use it in a `with` block."""
 

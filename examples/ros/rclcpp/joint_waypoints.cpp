@@ -37,6 +37,7 @@ class JointWaypoints : public rclcpp::Node {
  public:
   JointWaypoints() : Node("joint_waypoints") {
     const auto latched = rclcpp::QoS(1).transient_local();
+    stages_ = create_publisher<String>("stage", 10);
     commands_ = create_publisher<JointState>("joint_command", 10);
     tasks_ = create_subscription<String>("task", latched, [this](const String& message) {
       const auto task = nlohmann::json::parse(message.data);
@@ -64,9 +65,9 @@ class JointWaypoints : public rclcpp::Node {
                                  [time](const Waypoint& each) { return time < each.time; });
     const auto from = to - 1;
     const double part = std::min((time - from->time) / (to->time - from->time), 1.0);
+    stages_->publish(String().set__data(time < kDone ? "INSERT" : "SUCCESS"));
     JointState command;
     command.header.stamp = stamp;
-    command.header.frame_id = time < kDone ? "INSERT" : "SUCCESS";
     command.name = state.name;
     for (size_t i = 0; i < to->joints.size(); ++i) {
       command.position.push_back(from->joints[i] + part * (to->joints[i] - from->joints[i]));
@@ -76,6 +77,7 @@ class JointWaypoints : public rclcpp::Node {
 
   std::optional<Trial> trial_;
   rclcpp::Publisher<JointState>::SharedPtr commands_;
+  rclcpp::Publisher<String>::SharedPtr stages_;
   rclcpp::SubscriptionBase::SharedPtr tasks_, finished_, ticks_;
 };
 

@@ -9,7 +9,8 @@ import time
 
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.ros.launching import description
-from rackinsert_ros.ros.launching.description import Arguments, NodeDescription
+from rackinsert_ros.ros.launching.arguments import Arguments
+from rackinsert_ros.ros.launching.description import NodeDescription
 from rackinsert_ros.ros.launching.lifetime import CAUSE_PIPE, STOP_SIGNALS, on_stop_signals
 
 _POLL = 0.01  # s
@@ -65,7 +66,7 @@ def _start(node: NodeDescription, cause_pipe: int) -> subprocess.Popen:
 def _reap(running: dict[str, subprocess.Popen]) -> dict[str, int]:
     ended = {name: code for name, each in running.items() if (code := each.poll()) is not None}
     for name in ended:
-        description.end_children(running.pop(name).pid)
+        del running[name]
     return ended
 
 

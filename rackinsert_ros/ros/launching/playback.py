@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.replay.messages import MARKERS, ROBOT_DESCRIPTION, SECOND
-from rackinsert_ros.ros.launching.description import LaunchArguments
+from rackinsert_ros.ros.launching.arguments import LaunchArguments
 
 ARGUMENTS = {
     "run": ("", "a run folder, or a bag's own folder"),

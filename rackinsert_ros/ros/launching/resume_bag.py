@@ -6,37 +6,59 @@ With a number, the player sends that many messages and stays paused, so that the
 import signal
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import rclpy
+from rcl_interfaces.srv import GetParameters
+from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
-from rosbag2_interfaces.srv import Burst, Resume
+from rclpy.task import Future
+from rosbag2_interfaces.srv import Burst, IsPaused, Resume
 
 from rackinsert_ros.replay.messages import MARKERS
+from rackinsert_ros.ros.transport.session import node_name
 
 PLAYER = "/rosbag2_player"
-# Seconds to wait after finding each. They may not have found each other yet, and neither can be
-# asked. Together these outlast the 3 s after which Fast DDS repeats an announcement.
-_AFTER_PLAYER, _AFTER_VIEWER = 2.5, 1.0
+_POLL, _ASK_AGAIN = 0.05, 0.25  # s
 
 
 def resume_bag(burst: int | None) -> None:
-    node = rclpy.create_node("replay_cue", start_parameter_services=False)
+    """Wait until the player has opened the bag, and a viewer listens and has finished loading."""
+    node = rclpy.create_node("resume_bag", start_parameter_services=False)
     if burst:
         client = node.create_client(Burst, f"{PLAYER}/burst")
         request = Burst.Request(num_messages=burst)
     else:
         client, request = node.create_client(Resume, f"{PLAYER}/resume"), Resume.Request()
-    while not client.service_is_ready():
-        time.sleep(0.05)
-    time.sleep(_AFTER_PLAYER)
-    while not node.count_subscribers(MARKERS.name):
-        time.sleep(0.05)
-    time.sleep(_AFTER_VIEWER)
+    while not _viewers(node):
+        time.sleep(_POLL)
+    for viewer in _viewers(node):
+        service = f"{viewer}/get_parameters"
+        if node.count_services(service):
+            _ask(node, GetParameters, service, lambda viewer=viewer: viewer in _viewers(node))
+    _ask(node, IsPaused, f"{PLAYER}/is_paused", lambda: True)
+    client.wait_for_service()
     answer = client.call_async(request)
     while not answer.done():
         rclpy.spin_once(node, timeout_sec=0.1)
     if burst:
         print(f"paused; to play: ros2 service call {PLAYER}/resume rosbag2_interfaces/srv/Resume")
+
+
+def _viewers(node: Node) -> list[str]:
+    """The nodes that subscribe to the markers."""
+    subscribers = node.get_subscriptions_info_by_topic(MARKERS.name)
+    return [name for name in map(node_name, subscribers) if "_UNKNOWN_" not in name]
+
+
+def _ask(node: Node, service_type: Any, service: str, wanted: Callable[..., bool]) -> None:
+    """Call until there is an answer, which shows that the server spins and discovers others."""
+    client, calls = node.create_client(service_type, service), list[Future]()
+    while wanted() and not any(call.done() for call in calls):
+        if client.wait_for_service(_ASK_AGAIN):
+            calls.append(client.call_async(service_type.Request()))
+            rclpy.spin_until_future_complete(node, calls[-1], timeout_sec=_ASK_AGAIN)
 
 
 def _leave(number: int, _frame: object) -> None:

@@ -2,8 +2,8 @@
 
 from rackinsert_ros.config import share_folder
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.ros.launching import child
-from rackinsert_ros.ros.launching.description import Arguments
+from rackinsert_ros.ros.launching.arguments import Arguments
+from rackinsert_ros.ros.launching.program import Program
 from rackinsert_ros.ros.transport.session import Session
 
 
@@ -12,10 +12,10 @@ def run(session: Session, arguments: Arguments) -> None:
     command += [*arguments.ros_arguments(), "--ros-args", "-p", "use_sim_time:=true"]
     command += ["-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
     try:
-        process = child.start(command)
+        rviz = Program(command)
     except OSError as error:
         raise InputError(
             f"cannot start rviz2: {error.strerror}; source a ROS 2 that has it, "
             "or watch the trial afterwards with rackinsert replay"
         ) from error
-    child.accompany(session, process, "rviz2")
+    rviz.accompany(session, "rviz2")

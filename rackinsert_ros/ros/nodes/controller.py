@@ -5,12 +5,11 @@ import functools
 import json
 import signal
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
-from pydantic import Field
 
-from rackinsert_ros.config import Config, read_yaml, user_path, validate
+from rackinsert_ros.config import validate
 from rackinsert_ros.contract import Command, Observation, Pose, Task
 from rackinsert_ros.control.host import (
     ControllerFactory,
@@ -19,21 +18,19 @@ from rackinsert_ros.control.host import (
     seed_generators,
 )
 from rackinsert_ros.engine.commands.checks import FINAL_STAGES, ControllerError
+from rackinsert_ros.frames import truth_in
 from rackinsert_ros.replay import messages
-from rackinsert_ros.replay.messages import SECOND, Message, Topic
-from rackinsert_ros.ros.launching.description import Arguments
-from rackinsert_ros.ros.transport.cdr import layout, stamp_of
+from rackinsert_ros.replay.cdr import stamp_of
+from rackinsert_ros.replay.messages import SECOND, Message, TickTopic, Topic
+from rackinsert_ros.ros.interfaces.native.command_messages import to_json
+from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.transport.session import Session
 from rackinsert_ros.ros.transport.wire import CONTROLLER_ERROR
+from rackinsert_ros.runs.settings import RunOptions, controller_parameters
 
-_SENSORS = (messages.JOINT_STATES, messages.WRENCH, messages.TCP_POSE)
-
-
-class _Options(Config):
-    """The simulator checks these too, but takes MuJoCo's import time to do so."""
-
-    controller_timeout: float = Field(ge=0, le=1e6)
-    seed: int = Field(ge=0)
+_ANSWERS = (messages.JOINT_COMMAND, messages.TCP_COMMAND, messages.COMMAND, CONTROLLER_ERROR)
+# The fields that only the topic `command` carries together with a target.
+_FURTHER_FIELDS = {each.name for each in fields(Command)} - {"joint_positions", "tcp_pose", "stage"}
 
 
 class ControllerTimeout(SystemExit):
@@ -41,7 +38,7 @@ class ControllerTimeout(SystemExit):
 
 
 class ControllerNode:
-    def __init__(self, session: Session, factory: ControllerFactory, options: _Options) -> None:
+    def __init__(self, session: Session, factory: ControllerFactory, options: RunOptions) -> None:
         self._session, self._factory, self._options = session, factory, options
         self._latest: dict[Topic, bytes] = {}
         self._asked = False
@@ -50,11 +47,18 @@ class ControllerNode:
         self._answer: tuple[Topic, Message] | None = None
         signal.signal(signal.SIGALRM, self._on_alarm)
         session.subscribe(messages.TASK, self._on_task)
-        for topic in _SENSORS:  # a controller that has fallen behind goes on from the newest tick
-            callback = functools.partial(self._on_reading, topic)
-            session.subscribe(replace(topic, depth=1), callback, raw=True)
-        answers = (messages.JOINT_COMMAND, messages.TCP_COMMAND, CONTROLLER_ERROR)
-        self._publishers = {topic: session.publisher(topic) for topic in answers}
+        self._sensors: list[TickTopic] = []
+        self._subscribed: set[Topic] = set()
+        self._subscribe([messages.JOINT_STATES, messages.WRENCH, messages.TCP_POSE])
+        self._publishers = {topic: session.publisher(topic) for topic in _ANSWERS}
+
+    def _subscribe(self, topics: list[Topic]) -> None:
+        """With a depth of 1, a controller that has fallen behind goes on from the newest tick."""
+        for topic in topics:
+            if topic not in self._subscribed:
+                self._subscribed.add(topic)
+                callback = functools.partial(self._on_reading, topic)
+                self._session.subscribe(replace(topic, depth=1), callback, raw=True)
 
     def _on_task(self, message: Message) -> None:
         values = json.loads(message.data)
@@ -62,6 +66,7 @@ class ControllerNode:
         self._start_ns = values["start_stamp"]["sec"] * SECOND + values["start_stamp"]["nanosec"]
         self._controller: HostedController | None = None
         self._over = False
+        self._sensors = self._session.messages.sensor_topics(self._task)
 
     def _on_reading(self, topic: Topic, data: bytes) -> None:
         self._latest[topic] = data
@@ -69,7 +74,8 @@ class ControllerNode:
 
     def update(self) -> None:
         """Answer the newest tick once it is whole, and its repeats with the same message."""
-        if not (self._asked and self._task and len(self._latest) == len(_SENSORS)):
+        self._subscribe([each.topic for each in self._sensors])
+        if not (self._asked and self._task and len(self._latest) == len(self._subscribed)):
             return
         stamp, *others = set(map(stamp_of, self._latest.values()))
         time = (stamp - self._start_ns) / SECOND
@@ -91,16 +97,31 @@ class ControllerNode:
             return CONTROLLER_ERROR, self._session.messages.json(report)
         stage = command.stage or ""
         self._over = stage in FINAL_STAGES
+        build = self._session.messages
+        if any(getattr(command, name) is not None for name in _FURTHER_FIELDS):
+            return messages.COMMAND, build.new(messages.COMMAND.type, data=to_json(stamp, command))
         topic, numbers = messages.JOINT_COMMAND, np.asarray(command.joint_positions)
-        if pose := command.tcp_pose:
-            topic, numbers = messages.TCP_COMMAND, np.concatenate((pose.position, pose.quaternion))
-        return topic, layout(topic, task.joint_names, stage).pack(stamp, numbers)
+        if command.tcp_pose:
+            topic, numbers = messages.TCP_COMMAND, np.array(command.tcp_pose.to_numbers())
+        template = build.template(topic, len(numbers), task.joint_names, stage)
+        return topic, template.pack(stamp, numbers)
 
     def _observation(self, task: Task, time: float) -> Observation:
-        joints, wrench, tcp = (
-            layout(topic, task.joint_names).numbers(self._latest[topic]) for topic in _SENSORS
+        *further, wrench, tcp, joints = (
+            each.template.numbers(self._latest[each.topic]) for each in self._sensors
         )
-        return Observation(time, joints[:6], joints[6:], wrench, Pose(tcp[:3], tcp[3:]))
+        readings = dict(zip(task.readings, further, strict=True))
+        positions, velocities = joints.reshape(2, -1)
+        tcp_pose = Pose.from_numbers(tcp)
+        return Observation(
+            time,
+            positions,
+            velocities,
+            wrench,
+            tcp_pose,
+            truth=truth_in(readings),
+            readings=readings,
+        )
 
     def _act(self, task: Task, observation: Observation) -> Command:
         with self._session.lifetime.interruptible(), self._time_limit():
@@ -129,11 +150,10 @@ class ControllerNode:
 
 
 def run(session: Session, arguments: Arguments) -> None:
-    options = validate(_Options, {name: arguments[name] for name in _Options.model_fields})
-    file = arguments["controller_params"]
+    options = validate(RunOptions, arguments.options(RunOptions.model_fields))
     with session.lifetime.interruptible():
-        parameters = read_yaml(user_path(file)) if file else {}
-        factory = load_controller(arguments["controller"], parameters)
+        parameters = controller_parameters(options.controller_params, options.param)
+        factory = load_controller(options.controller, parameters)
     session.watch_for_end()
     node = ControllerNode(session, factory, options)
     while not session.finished:

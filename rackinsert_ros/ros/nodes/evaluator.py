@@ -4,7 +4,7 @@ import json
 
 from rackinsert_ros.config import validate
 from rackinsert_ros.replay.messages import SCORE
-from rackinsert_ros.ros.launching.description import Arguments
+from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.transport.frame_stream import FrameReceiver
 from rackinsert_ros.ros.transport.session import Reply, Session
 from rackinsert_ros.ros.transport.wire import Opening

@@ -2,14 +2,15 @@
 
 import contextlib
 import json
+import math
 import os
 import time
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import Field
 
 from rackinsert_ros.config import Config, validate
-from rackinsert_ros.contract import Command
 from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.trial import Trial
@@ -23,13 +24,16 @@ from rackinsert_ros.replay.messages import (
     tick_stamp,
 )
 from rackinsert_ros.robot.hardware.ros import refuse_echo
+from rackinsert_ros.ros.interfaces.broadcast import Audience, Broadcast
+from rackinsert_ros.ros.interfaces.interface import Interface
 from rackinsert_ros.ros.interfaces.live_view import LiveView
-from rackinsert_ros.ros.interfaces.native.broadcast import Audience, Broadcast
-from rackinsert_ros.ros.interfaces.native.command_receiver import Answer, CommandReceiver
-from rackinsert_ros.ros.interfaces.native.watchdog import Watchdog
+from rackinsert_ros.ros.interfaces.native.interface import NativeInterface
+from rackinsert_ros.ros.interfaces.robot_state import RobotState
 from rackinsert_ros.ros.interfaces.services import Services
+from rackinsert_ros.ros.interfaces.ur.interface import UrInterface
+from rackinsert_ros.ros.interfaces.watchdog import check_silence
 from rackinsert_ros.ros.launching import description
-from rackinsert_ros.ros.launching.description import EXTERNAL, Arguments
+from rackinsert_ros.ros.launching.arguments import EXTERNAL, NATIVE, UR, Arguments
 from rackinsert_ros.ros.transport.frame_stream import JUDGES, FrameSender
 from rackinsert_ros.ros.transport.session import Session, node_name
 from rackinsert_ros.ros.transport.wire import CONTROLLER_ERROR, Opening
@@ -37,13 +41,18 @@ from rackinsert_ros.runs.folder.writer import check_free
 from rackinsert_ros.runs.settings import RunOptions, RunSettings
 
 # Wall seconds.
-_REPEAT = 0.1
+_CHORE_PERIOD = 0.1
+_POLL = 0.02
 _HOSTED_MARGIN = 5.0  # for the controller node to report its own time-out, with a traceback
 _START_UP = 60.0
 _VIEWER_START_UP = 30.0
 _SCORE_SHOWN = 3.0  # in RViz, after each trial
 _NETWORK_DISCOVERY = 1.0
 _SILENT_TRIALS = 3  # in a row, after which a controller that is still there is given up
+_INTERFACES: dict[str, Callable[[Session, Broadcast, Arguments], Interface]] = {
+    NATIVE: NativeInterface,
+    UR: UrInterface,
+}
 
 
 class Pace(Config):
@@ -51,23 +60,27 @@ class Pace(Config):
     lockstep: bool
 
 
+class _ResetError(Exception):
+    """A user has asked for the trial to start again."""
+
+
 class SimulatorNode:
     def __init__(self, session: Session, settings: RunSettings, arguments: Arguments) -> None:
         self._session, self._settings = session, settings
         given = {"realtime": arguments.realtime, "lockstep": arguments.flag("lockstep")}
-        self._pace = pace = validate(Pace, given)
-        self._launch = pace.model_dump() | {"controller_cmd": arguments["controller_cmd"]}
-        self._tick_time = pace.realtime and settings.setup.suite.control_period / pace.realtime
+        self._pace = validate(Pace, given)
+        self._launch = self._pace.model_dump()
+        self._launch |= {name: arguments[name] for name in ("controller_cmd", "interface")}
         self._hosted = settings.controller != EXTERNAL
         timeout = settings.controller_timeout
         self._timeout = timeout and timeout + _HOSTED_MARGIN * self._hosted
         self._rviz = arguments.flag("rviz")
         self._audience = Audience(session, [*JUDGES, *["rviz"] * self._rviz])
-        self._broadcast = Broadcast(session, self._audience.look)
         # A real arm's driver has transforms of its own, for frames of the same names.
-        self._view = LiveView(session, transforms=self._rviz or not settings.setup.hardware)
-        self._receiver = CommandReceiver(session, pace.lockstep)
-        self._watchdog = Watchdog(session, self._receiver, self._timeout)
+        self._robot = RobotState(session, transforms=self._rviz or not settings.setup.hardware)
+        self._broadcast = Broadcast(session, self._robot, self._audience.look)
+        self._view = LiveView(session)
+        self._interface = _INTERFACES[arguments["interface"]](session, self._broadcast, arguments)
         self._services = Services(session)
         self._frames = FrameSender(session)
         self._resets: list[int] = []
@@ -93,8 +106,9 @@ class SimulatorNode:
                     self._resets.append(index)
                     continue
                 index += 1
-                silent = 0 if self._receiver.answered_ns else silent + 1
-                hopeless = silent >= (_SILENT_TRIALS if self._receiver.publishers() else 1)
+                unheard = ending.reason == "controller_error" and not self._interface.heard
+                silent = silent + 1 if unheard else 0
+                hopeless = silent >= (_SILENT_TRIALS if self._interface.controllers() else 1)
                 if hopeless and index < self._settings.trials:
                     raise RackInsertError(f"trial {index - 1} ended the run: {ending.message}")
         finally:
@@ -121,79 +135,89 @@ class SimulatorNode:
 
     def _run_trial(self, trial: Trial) -> None:
         """Until the trial is stored, or a user resets it."""
-        start_ns, services = self._start_ns, self._services
-        self._start_ns = next_start(start_ns, trial.info.task)
-        self._receiver.open(trial.info.task.joint_names)
-        self._broadcast.open(trial.info, start_ns)
-        self._frames.start_trial(
-            Opening(start_ns, trial.info, self._settings.model_dump(mode="json"))
-        )
-        services.running, services.reset_asked = True, False
-        while True:
-            frame, wall_ns = trial.frame, time.time_ns()
-            stamp = tick_stamp(start_ns, frame)
-            if (
-                stamp != self._receiver.stamp
-            ):  # a trial that ends between ticks repeats its last frame
-                self._broadcast.tick(frame, stamp)
-                self._receiver.expect(stamp)
-            self._frames.add(frame, wall_ns)
-            if frame.ending:
-                break
-            answer, seconds = self._wait_for_turn(trial, stamp)
-            if answer is None:
-                return
-            services.stepped()
-            if isinstance(answer, Command):
-                trial.step(answer, seconds)
-            else:
-                trial.end("controller_error", str(answer))
-        services.running = False
-        self._receiver.check_alone()
+        self._trial, interface = trial, self._interface
+        opening = Opening(self._start_ns, trial.info, self._settings.model_dump(mode="json"))
+        self._start_ns = next_start(opening.start_ns, trial.info.task)
+        start_ns = FIRST_START_NS if interface.restarts_clock else opening.start_ns
+        try:
+            interface.open(trial, start_ns)
+            self._frames.start_trial(opening)
+            self._services.running, self._services.reset_asked = True, False
+            self._run_ticks(trial, start_ns)
+        except _ResetError:
+            return
+        finally:
+            self._services.running = False
+            interface.close()
         self._frames.flush(self._notes())
         self._frames.wait_until_stored()
         score = json.loads(self._score or "{}")
-        self._view.show(trial, stamp, score if score.get("index") == trial.info.index else None)
+        self._view.show(trial, score if score.get("index") == trial.info.index else None)
         self._session.wait(lambda: not self._rviz, _SCORE_SHOWN)
 
-    def _wait_for_turn(self, trial: Trial, stamp: int) -> tuple[Answer | None, float]:
-        """What to step with, once it is time to; or None, to start the trial again."""
-        receiver, services = self._receiver, self._services
-        repeat_at = time.monotonic() + _REPEAT
-        if not self._pace.lockstep:
-            self._session.drain(lambda: receiver.received)
-            self._session.lifetime.check()
-        while not services.reset_asked:
-            self._view.show(trial, stamp)
-            now = time.monotonic()
-            if now >= self._next_chores and (fault := self._do_chores(trial)):
-                return fault, 0.0
-            wake = self._next_chores
-            if receiver.answer is None:
-                if now >= repeat_at:
-                    self._broadcast.tick(trial.frame, stamp, repeat=True)
-                    receiver.expect(stamp, restart_clock=not receiver.publishers())
-                    repeat_at = now + _REPEAT
-                wake = min(wake, repeat_at)
-            elif not services.held:
-                if now >= self._due:
-                    # Time that was lost is not made up, beyond one tick.
-                    self._due = max(self._due + self._tick_time, now)
-                    return receiver.take()
-                wake = min(wake, self._due)
-            self._session.spin(wake - now)
-        return None, 0.0
+    def _run_ticks(self, trial: Trial, start_ns: int) -> None:
+        while not trial.frame.ending:
+            self._frames.add(trial.frame, time.time_ns())
+            stamp = tick_stamp(start_ns, trial.frame)
+            try:
+                self._step(trial, stamp)
+            except ControllerError as error:
+                trial.end("controller_error", str(error))
+        self._frames.add(trial.frame, time.time_ns())
+        last = tick_stamp(start_ns, trial.frame)
+        if last != stamp:  # a trial that ends between ticks repeats its last frame
+            self._interface.announce(trial.frame, last)
 
-    def _do_chores(self, trial: Trial) -> ControllerError | None:
-        self._next_chores = time.monotonic() + _REPEAT
+    def _step(self, trial: Trial, stamp_ns: int) -> None:
+        held = trial.held_command
+        if held:
+            self._interface.announce(trial.frame, stamp_ns)
+        else:
+            self._interface.exchange(trial.frame, stamp_ns, self._wait_for_controller)
+        self._wait(lambda: not self._services.held)
+        self._wait(lambda: False, self._due - time.monotonic())
+        speed = self._pace.realtime or float(self._interface.real_time)
+        period = speed and trial.info.task.control_period / speed
+        self._due = max(self._due + period, time.monotonic())  # lost time is not made up
+        self._services.stepped()
+        trial.step(*((held,) if held else self._interface.take()))
+
+    def _wait_for_controller(
+        self, condition: Callable[[], object], seconds: float = math.inf
+    ) -> bool:
+        """The `Wait` that an interface gets."""
+        return self._wait(condition, seconds, watched=True)
+
+    def _wait(
+        self, condition: Callable[[], object], seconds: float = math.inf, watched: bool = False
+    ) -> bool:
+        deadline = time.monotonic() + seconds
+        while True:
+            self._session.lifetime.check()
+            if self._services.reset_asked:
+                raise _ResetError
+            self._view.show(self._trial)
+            if time.monotonic() >= self._next_chores:
+                self._do_chores(watched or not self._pace.lockstep)
+            if condition():
+                return True
+            left = deadline - time.monotonic()
+            if left <= 0:
+                return False
+            self._session.spin(min(left, _POLL))
+
+    def _do_chores(self, watched: bool) -> None:
+        self._next_chores = time.monotonic() + _CHORE_PERIOD
         self._frames.flush()
         self._frames.check_judges()
         _refuse_second(self._session, own=1)
-        self._receiver.check_alone()
         self._audience.look()
-        if self._services.held or self._receiver.answered_ns == self._receiver.stamp:
-            self._receiver.waiting_since = time.monotonic()
-        return self._watchdog.check(trial.frame.tick)
+        self._robot.look()
+        self._interface.look()
+        if self._services.held or self._trial.held_command:
+            self._interface.waiting_since = time.monotonic()
+        elif watched:
+            check_silence(self._session, self._interface, self._timeout, self._trial.frame.tick)
 
     def _notes(self) -> dict[str, Any]:
         return {
@@ -216,8 +240,8 @@ def _refuse_second(session: Session, own: int) -> None:
 def run(session: Session, arguments: Arguments) -> None:
     with contextlib.ExitStack() as stack:
         if not session.lifetime.launched:
-            stack.enter_context(description.claim_names(session.node.get_namespace().rstrip("/")))
-        given = {name: arguments[name] for name in RunOptions.model_fields if name in arguments}
+            stack.enter_context(description.claim_names(session.namespace))
+        given = arguments.options(RunOptions.model_fields)
         with session.lifetime.interruptible():
             settings = validate(RunOptions, given).resolve()
         if arguments["out"]:

@@ -2,10 +2,11 @@
 
 import importlib
 import math
+import re
 import time
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import rclpy
@@ -13,6 +14,7 @@ from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallba
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 from rclpy.topic_endpoint_info import TopicEndpointInfo
@@ -33,20 +35,28 @@ Reply = tuple[bool, str]
 class Session:
     def __init__(self, name: str, ros_arguments: list[str], lifetime: Lifetime) -> None:
         self.lifetime = lifetime
-        self.messages = Messages(_message_class, np.ndarray.tolist)
+        self.messages = Messages(_message_class, _serialize, np.ndarray.tolist)
         self.finished = False
         warnings.filterwarnings("ignore", "failed to send response")  # to a node that has gone
         words = [name, *ros_arguments, "--ros-args", "--disable-external-lib-logs"]
         try:
             rclpy.init(args=words, signal_handler_options=SignalHandlerOptions.NO)
-            self.node = rclpy.create_node(name, start_parameter_services=False)
+            self.node = rclpy.create_node(
+                name, automatically_declare_parameters_from_overrides=True
+            )
         except RuntimeError as error:
             raise InputError(
                 f"ROS 2 cannot start: {one_line(error)}; check ROS_DOMAIN_ID and RMW_IMPLEMENTATION"
             ) from error
         # Only the slower one tells a callback when its message was sent, which the recorder needs.
-        self._executor = SingleThreadedExecutor() if name == "recorder" else EventsExecutor()
-        self._executor.add_node(self.node)
+        self.executor = SingleThreadedExecutor() if name == "recorder" else EventsExecutor()
+        self.executor.add_node(self.node)
+        self._warned: set[str] = set()
+
+    @property
+    def namespace(self) -> str:
+        """Such as `/cell`, or empty."""
+        return self.node.get_namespace().rstrip("/")
 
     def publisher(self, topic: Topic) -> Publisher:
         return self.node.create_publisher(
@@ -89,9 +99,16 @@ class Session:
     def warn(self, text: str) -> None:
         self.node.get_logger().warning(text)
 
+    def warn_once(self, text: str) -> None:
+        """Texts that differ only in their digits count as the same."""
+        kind = re.sub(r"\d", "", text)
+        if kind not in self._warned:
+            self._warned.add(kind)
+            self.warn(text)
+
     def spin(self, seconds: float = 0.1, stoppable: bool = True) -> None:
         """Run one callback, or none if `seconds` pass first. Raises if the node is to stop."""
-        self._executor.spin_once(timeout_sec=max(seconds, 0.0))
+        self.executor.spin_once(timeout_sec=max(seconds, 0.0))
         if stoppable:
             self.lifetime.check()
 
@@ -100,6 +117,12 @@ class Session:
         before = None
         while before != (before := count()):
             self.spin(0, stoppable=False)
+
+    def catch_up(self) -> None:
+        """Run the callbacks of all that has arrived by now."""
+        marker = self.executor.create_task(lambda: None)
+        while not marker.done():
+            self.spin()
 
     def wait(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
         """Spin until `condition()` is true, for at most `seconds`. Says whether it is."""
@@ -110,8 +133,11 @@ class Session:
             self.spin(min(left, 0.02))
         return True
 
-    def close(self) -> None:
-        self._executor.shutdown()
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.executor.shutdown()
         self.node.destroy_node()
         rclpy.shutdown()
 
@@ -123,6 +149,10 @@ def node_name(endpoint: TopicEndpointInfo) -> str:
 def _message_class(message_type: str) -> type:
     module, _, name = message_type.replace("/", ".").rpartition(".")
     return getattr(importlib.import_module(module), name)
+
+
+def _serialize(message: object, _type: str) -> bytes:
+    return serialize_message(message)
 
 
 def _qos(topic: Topic) -> QoSProfile:

@@ -9,9 +9,8 @@ from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from rackinsert_ros.errors import InputError, one_line
-from rackinsert_ros.replay import messages
 from rackinsert_ros.replay.bag_writer import Channel, Message
-from rackinsert_ros.replay.messages import Topic
+from rackinsert_ros.replay.messages import IN_EVERY_BAG, Topic
 from rackinsert_ros.ros.transport.session import Session
 
 _LOOK_PERIOD = 0.02  # s
@@ -23,10 +22,11 @@ class UserTopics:
 
     def __init__(self, session: Session, names: list[str]) -> None:
         self._session = session
-        self._prefix = session.node.get_namespace().rstrip("/") + "/"
-        own = {session.full_name(t) for t in vars(messages).values() if isinstance(t, Topic)}
-        own.remove(session.full_name(messages.TCP_COMMAND))  # the others are in every bag
-        self.absent = sorted({session.node.resolve_topic_name(name) for name in names} - own)
+        self._prefix = f"{session.namespace}/"
+        own = {session.full_name(topic) for topic in IN_EVERY_BAG}
+        wanted = {session.node.resolve_topic_name(name) for name in names} - own
+        readings = f"{self._prefix}readings/"  # which a bag has too
+        self.absent = sorted(name for name in wanted if not name.startswith(readings))
         self._subscriptions: list[Subscription] = []
         self._heard: list[Message] = []  # with the system's time at which they were sent
         self._next_look = self._deadline = 0.0

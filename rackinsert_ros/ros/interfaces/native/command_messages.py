@@ -1,0 +1,111 @@
+"""Turns the native command topics' messages into a `Command`, and a `Command` into JSON.
+
+A message that cannot be read raises `ControllerError`. The engine checks the values.
+"""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rackinsert_ros.contract import Command, Pose
+from rackinsert_ros.engine.commands.checks import ControllerError
+from rackinsert_ros.errors import one_line, suggest
+from rackinsert_ros.replay.messages import BASE_LINK, NOMINAL_TIP, SECOND, WORLD, Message
+
+_FIELDS = [each.name for each in dataclasses.fields(Command)]
+
+
+def joint_order(source: str, names: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Where each `known` joint is among the `names` that the message `source` gave."""
+    for name in names:
+        if name not in known:
+            raise ControllerError(
+                f"{source} has the unknown joint {name!r:.60}; {suggest(name, known)}"
+            )
+    if sorted(names) != sorted(known):
+        raise ControllerError(
+            f"{source} has {len(set(names))} different names among {len(names)}; "
+            f"give each of the {len(known)} joints once"
+        )
+    return [names.index(name) for name in known]
+
+
+def joint_command(message: Message, known: Sequence[str]) -> Command:
+    """Velocities count only in a message without positions."""
+    order = joint_order("joint_command", list(message.name), known)
+    is_velocity = bool(message.velocity) and not message.position
+    kind, values = (
+        ("velocities", message.velocity) if is_velocity else ("positions", message.position)
+    )
+    if len(values) != len(known):
+        raise ControllerError(
+            f"joint_command has {len(values)} {kind}; give each of the {len(known)} joints once"
+        )
+    target: dict[str, Any] = {f"joint_{kind}": [values[index] for index in order]}
+    return Command(stage=message.header.frame_id or None, **target)
+
+
+def tcp_command(message: Message) -> Command:
+    _check_frame("tcp_command", message, (WORLD, BASE_LINK))
+    turn = message.transform.rotation
+    pose = Pose(_xyz(message.transform.translation), (*_xyz(turn), turn.w))
+    return Command(tcp_pose=pose, stage=message.child_frame_id or None)
+
+
+def twist_command(message: Message) -> Command:
+    _check_frame("twist_command", message, (WORLD, BASE_LINK))
+    return Command(tcp_twist=(*_xyz(message.twist.linear), *_xyz(message.twist.angular)))
+
+
+def feed_forward(message: Message) -> tuple[float, ...]:
+    _check_frame("impedance/wrench", message, (NOMINAL_TIP,))
+    return (*_xyz(message.wrench.force), *_xyz(message.wrench.torque))
+
+
+def to_json(stamp_ns: int, command: Command) -> str:
+    """For the topic `command`, of one that has been checked. Every number is kept exactly."""
+    sec, nanosec = divmod(stamp_ns, SECOND)
+    values = {name: getattr(command, name) for name in _FIELDS}
+    given = {name: value for name, value in values.items() if value is not None}
+    return json.dumps({"stamp": {"sec": sec, "nanosec": nanosec}} | given, default=_plain)
+
+
+def from_json(text: str) -> tuple[int, Command]:
+    """The stamp in nanoseconds, which is 0 if there is none, and the command."""
+    try:
+        values = json.loads(text)
+        if not isinstance(values, dict):
+            raise TypeError("it is no JSON object")
+        stamp = values.pop("stamp", {"sec": 0, "nanosec": 0})
+        for name in sorted(values.keys() - _FIELDS):
+            raise ControllerError(
+                f"command has the unknown key {name!r:.60}; {suggest(name, _FIELDS)}"
+            )
+        if values.get("tcp_pose") is not None:
+            values["tcp_pose"] = Pose(**values["tcp_pose"])
+        return int(stamp["sec"]) * SECOND + int(stamp["nanosec"]), Command(**values)
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise ControllerError(
+            f"cannot read the command {text!r:.60} ({one_line(error)}); "
+            "give JSON with a stamp's sec and nanosec, and the fields of a Command"
+        ) from error
+
+
+def _plain(value: Pose | np.ndarray | np.generic) -> object:
+    return value.to_dict() if isinstance(value, Pose) else value.tolist()
+
+
+def _check_frame(topic: str, message: Message, frames: tuple[str, ...]) -> None:
+    frame = message.header.frame_id
+    if frame and frame not in frames:
+        raise ControllerError(
+            f"{topic} is in the frame {frame!r:.60}; give it in {frames[0]!r}, "
+            "and name a stage on the topic stage"
+        )
+
+
+def _xyz(vector: Message) -> tuple[float, float, float]:
+    return vector.x, vector.y, vector.z

@@ -1,0 +1,1 @@
+"""The topics, services and actions of Universal Robots' ROS 2 driver."""

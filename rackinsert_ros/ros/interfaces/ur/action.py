@@ -1,0 +1,114 @@
+"""What a trajectory controller offers through `control_msgs`: its action, and its state."""
+
+from collections.abc import Callable
+from typing import Any
+
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTrajectoryControllerState
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.duration import Duration
+from rclpy.task import Future
+from trajectory_msgs.msg import JointTrajectoryPoint
+
+from rackinsert_ros.engine.commands.checks import ControllerError
+from rackinsert_ros.ros.interfaces.ur import names
+from rackinsert_ros.ros.interfaces.ur.arm_control import ArmControl, Motion, Result
+from rackinsert_ros.ros.interfaces.ur.tolerances import Tolerances
+from rackinsert_ros.ros.transport.session import Session
+
+_RESULT_TASKS = 4  # that rclpy runs, each behind the last, between a goal's end and its result
+
+
+class TrajectoryAction:
+    """`on_request` is called at each request, and says whether commands are being taken."""
+
+    def __init__(
+        self, session: Session, controller: str, arm: ArmControl, on_request: Callable[[], bool]
+    ) -> None:
+        self._session, self._controller, self._arm = session, controller, arm
+        self._on_request = on_request
+        self._active: ServerGoalHandle | None = None
+        self._endings: dict[bytes, Future] = {}  # of the goals whose results are not yet sent
+        self._state = session.publisher(names.CONTROLLER_STATES[controller])
+        self._server = ActionServer(
+            session.node,
+            FollowJointTrajectory,
+            names.ACTIONS[controller],
+            self._execute,
+            goal_callback=self._on_goal,
+            handle_accepted_callback=self._on_accepted,
+            cancel_callback=self._on_cancel,
+        )
+
+    def _on_goal(self, goal: Any) -> GoalResponse:
+        if not self._on_request():
+            return GoalResponse.REJECT
+        try:
+            self._planned = self._arm.plan(goal.trajectory)
+        except ControllerError as error:
+            self._session.warn_once(f"{self._controller} rejected a goal: {error}")
+            return GoalResponse.REJECT
+        return GoalResponse.ACCEPT
+
+    def _on_accepted(self, handle: ServerGoalHandle) -> None:
+        ending = self._endings[bytes(handle.goal_id.uuid)] = Future(executor=self._session.executor)
+
+        def on_end(result: Result, reason: str) -> None:
+            self._active = None
+            ending.set_result((result, reason))
+
+        tolerances = Tolerances.of(self._arm.joint_names, handle.request)
+        self._arm.follow(self._controller, Motion(self._planned, tolerances, on_end))
+        self._active = handle
+        handle.execute()
+
+    def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
+        self._on_request()
+        if handle is not self._active:
+            return CancelResponse.REJECT
+        self._arm.hold(Result.SUCCESSFUL, "the goal was cancelled")
+        return CancelResponse.ACCEPT
+
+    async def _execute(self, handle: ServerGoalHandle) -> Any:
+        key = bytes(handle.goal_id.uuid)
+        result, reason = await self._endings[key]
+        del self._endings[key]
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif result == Result.SUCCESSFUL:
+            handle.succeed()
+        else:
+            handle.abort()
+        return FollowJointTrajectory.Result(error_code=int(result), error_string=reason)
+
+    def send_results(self) -> None:
+        """Of the goals that have ended, before time moves on."""
+        if any(ending.done() for ending in self._endings.values()):
+            for _ in range(_RESULT_TASKS):
+                self._session.catch_up()
+
+    def publish(self) -> None:
+        """This tick's feedback and state."""
+        if not (self._active or self._state.get_subscription_count()):
+            return
+        arm = self._arm
+        elapsed_ns = arm.stamp_ns - arm.motion.trajectory.start_ns if arm.motion else 0
+        desired, actual, error = (
+            JointTrajectoryPoint(
+                positions=positions.tolist(),
+                velocities=velocities.tolist(),
+                time_from_start=Duration(nanoseconds=elapsed_ns).to_msg(),
+            )
+            for positions, velocities in (arm.desired, arm.actual, arm.desired - arm.actual)
+        )
+        common = {
+            "header": self._session.messages.header(arm.stamp_ns, ""),
+            "joint_names": list(arm.joint_names),
+            "error": error,
+        }
+        if self._active:
+            feedback = FollowJointTrajectory.Feedback(desired=desired, actual=actual, **common)
+            self._active.publish_feedback(feedback)
+        state = JointTrajectoryControllerState(reference=desired, feedback=actual, **common)
+        self._state.publish(state)

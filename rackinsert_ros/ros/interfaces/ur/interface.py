@@ -1,0 +1,198 @@
+"""Runs a node that knows nothing of trials or ticks, and steps its clock."""
+
+import math
+import time
+from collections.abc import Callable
+
+from rackinsert_ros.contract import Command
+from rackinsert_ros.engine.commands.checks import ControllerError
+from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.frames import Frame
+from rackinsert_ros.ros.interfaces import watchdog
+from rackinsert_ros.ros.interfaces.broadcast import Broadcast
+from rackinsert_ros.ros.interfaces.interface import Wait
+from rackinsert_ros.ros.interfaces.ur import names
+from rackinsert_ros.ros.interfaces.ur.driver import Driver
+from rackinsert_ros.ros.interfaces.user_nodes import UserNodes
+from rackinsert_ros.ros.launching.arguments import Arguments
+from rackinsert_ros.ros.launching.description import how_it_ended
+from rackinsert_ros.ros.launching.program import Program, start_controller_cmd
+from rackinsert_ros.ros.transport.session import Session
+
+_BLOCKED = 1.0  # wall seconds without an answer, after which a node may be waiting for a message
+_FREE = "use lockstep:=false, which runs in real time"
+
+
+class UrInterface:
+    """A tick is the sensors, then `joint_states`, then `clock`, each once the nodes are idle."""
+
+    def __init__(self, session: Session, broadcast: Broadcast, arguments: Arguments) -> None:
+        self._session, self._broadcast, self._arguments = session, broadcast, arguments
+        self._lockstep = arguments.flag("lockstep")
+        self.restarts_clock = bool(arguments["controller_cmd"])
+        self.real_time = self.heard = False
+        self.waiting_since = time.monotonic()
+        broadcast.offer(names.WRENCH, names.TCP_POSE)
+        self._driver = Driver(session)
+        commands = list(names.COMMANDS.values())
+        self._nodes = UserNodes(session, commands, names.STATES, arguments, names.GOAL_STATUSES)
+        self._program: Program | None = None
+        self._stepped: set[str] = set()  # the nodes that are waited for
+        self._seconds = 0.0
+
+    def open(self, trial: Trial, start_ns: int) -> None:
+        self.real_time = self.heard = self._started = self._was_stepped = False
+        self._driver.open(trial, start_ns)
+        self._broadcast.open(trial, start_ns, self._driver.broadcasters.topics)
+        if self.restarts_clock:
+            self._nodes.ignore_present()
+            self._program = start_controller_cmd(self._arguments, names.all_names())
+        self.look()
+
+    def close(self) -> None:
+        idle = self.heard and not self._driver.arm.controller
+        if self._program:
+            self._program.stop()
+            self._program = None
+        self._driver.close()
+        if idle:
+            remedy = "check its topics' names"
+            if self._lockstep:
+                remedy += f", and if it has wall timers or threads, {_FREE}"
+            self._session.warn_once(f"the node sent no command in a whole trial; {remedy}")
+
+    def exchange(self, frame: Frame, stamp_ns: int, wait: Wait) -> None:
+        self._frame, self._stamp, self._simulator_wait = frame, stamp_ns, wait
+        self._served: set[bytes] | None = None  # the subscriptions that have had this tick
+        self.waiting_since = began = time.monotonic()
+        self._driver.arm.observe(frame, stamp_ns)
+        while True:
+            if not self._started:
+                self._wait_for_start()
+                began = time.monotonic()
+            self._started = self._take_turn()
+            self._session.catch_up()
+            if self._is_over() or self._started:
+                break
+        self.heard = self.heard or self._started or bool(self._driver.arm.controller)
+        self._seconds = time.monotonic() - began if self._lockstep else 0.0
+
+    def announce(self, frame: Frame, stamp_ns: int) -> None:
+        self._broadcast.state(frame, stamp_ns)
+        self._broadcast.clock(stamp_ns)
+
+    def take(self) -> tuple[Command, float]:
+        return self._driver.command(), self._seconds
+
+    def _is_over(self) -> bool:
+        """Whether the node has ended the trial, by asking to or by exiting."""
+        code = self._program.exit_code if self._program and self._driver.running else None
+        if code is not None:
+            self._session.catch_up()  # with what it sent last
+            if code:
+                cause = f"controller_cmd {how_it_ended(code)}; see its output above"
+                self._driver.fail(ControllerError(cause))
+            self._driver.finish()
+        return not self._driver.running
+
+    def _wait(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+        """A node that blocks until a message comes does not spin. It gets the state meanwhile."""
+
+        def check() -> object:
+            blocked = time.monotonic() - self.waiting_since > _BLOCKED
+            if blocked and self._nodes.settled and self._nodes.readers and self._has_new_readers():
+                self._publish_sensors()
+                self._broadcast.joint_states(self._frame, self._stamp)
+            return self._is_over() or condition()
+
+        return self._simulator_wait(check, seconds)
+
+    def _has_new_readers(self) -> bool:
+        return self._served is None or not self._nodes.readers <= self._served
+
+    def _is_present(self) -> bool:
+        if self._stepped or self._nodes.commanding:
+            return True
+        if self._was_stepped:  # it is on its way out, and time must not run on meanwhile
+            return False
+        # A node that commands through another, such as MoveIt, or that has come and gone.
+        return bool(self._driver.arm.controller or self._driver.requests)
+
+    def _wait_for_start(self) -> None:
+        """Until the nodes spin, and they and the simulator have found all of each other."""
+        self._nodes.unsettle()
+        while not self._is_over():
+            if self._is_present():
+                self._nodes.reconnect()
+                spinning = self._round_trip()
+                self._wait(lambda: self._nodes.settled)
+                self.look()
+                if spinning and self._nodes.settled and self._is_present() and self._round_trip():
+                    break
+            else:
+                self._wait(self._is_present)
+                self._nodes.unsettle()
+        self._choose_pace()
+
+    def _choose_pace(self) -> None:
+        if not self._lockstep or self._is_over():
+            return
+        unstepped = sorted(self._nodes.commanding - self._stepped)
+        on_wall_time = sorted(self._stepped - self._nodes.on_sim_time)
+        self.real_time = bool(unstepped or on_wall_time or not self._stepped)
+        self._was_stepped = not self.real_time
+        if self.real_time:
+            cause = "does not set use_sim_time" if on_wall_time else "has no parameter services"
+            name = next(iter(on_wall_time + unstepped), "the node")
+            self._session.warn_once(f"{name} {cause}, so the run keeps to real time")
+
+    def _take_turn(self) -> bool:
+        """Publish the tick. Says whether the nodes are all still there."""
+        if self._has_new_readers():
+            self._publish_sensors()
+            self._round_trip()
+            self._broadcast.joint_states(self._frame, self._stamp)
+        self._round_trip()
+        self._broadcast.clock(self._stamp)
+        requests = None
+        while requests != self._driver.requests and not self._is_over():
+            requests = self._driver.requests
+            self._driver.send_results()
+            # One round of a node's executor takes the clock, and the next runs its timers.
+            if not (self._round_trip() and self._round_trip()):
+                return False
+        return bool(self._stepped) or not self._was_stepped
+
+    def _publish_sensors(self) -> None:
+        self._served = self._nodes.readers
+        self._broadcast.sensors(self._frame, self._stamp)
+        for action in self._driver.actions:
+            action.publish()
+
+    def _round_trip(self) -> bool:
+        return self._nodes.round_trip(
+            self._stepped if self._lockstep else set(), self._wait, self._is_over
+        )
+
+    def look(self) -> None:
+        nodes = self._nodes
+        self._driver.match_publishers()
+        watchdog.warn_of_wrong_type(self._session, names.COMMANDS.values())
+        nodes.look()
+        # All that has appeared since `controller_cmd` was started is taken to be part of it.
+        candidates = nodes.commanding | (nodes.on_sim_time if self.restarts_clock else set())
+        self._stepped = nodes.answering(candidates)
+
+    def controllers(self) -> list[str]:
+        return sorted(self._nodes.commanding)
+
+    def diagnosis(self) -> str:
+        if self._nodes.awaited:
+            return (
+                f"{self._nodes.awaited} is not spinning; it is still starting, or is busy. "
+                f"If it sleeps while the arm should move, {_FREE}"
+            )
+        cause = f"no node commands the arm; {watchdog.how_to_join(self._session)}"
+        if not self._driver.actions:
+            cause += ". There is no action server, as control_msgs is not installed"
+        return cause

@@ -1,0 +1,139 @@
+"""The user's nodes as the ROS graph shows them, and a way to wait until they are idle.
+
+Every node answers `get_parameters` from its executor. So an answer shows that a single-threaded
+node has run the callbacks of all that was sent to it before the call.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+
+from rcl_interfaces.srv import GetParameters
+from rclpy.client import Client
+from rclpy.task import Future
+from rclpy.topic_endpoint_info import TopicEndpointInfo
+
+from rackinsert_ros.replay.messages import CLOCK, Topic
+from rackinsert_ros.ros.interfaces.interface import Wait
+from rackinsert_ros.ros.launching.arguments import EXTERNAL, Arguments
+from rackinsert_ros.ros.launching.description import NODES, VIEWER
+from rackinsert_ros.ros.transport.session import Session, node_name
+
+_SETTLING = 0.25  # s without a change in the graph, after which a node is taken to be whole
+_ASK_AGAIN = 0.25  # s; a call is lost if the node has not yet discovered its client
+_VIEWERS = ("rviz", "rosbag2", "transform_listener")  # how their nodes' names begin
+
+
+class UserNodes:
+    """All names are full ones, as of the last `look`.
+
+    Args:
+        commands: the topics that a controller publishes.
+        states: those that it may read.
+        goals: those that an action's client subscribes to.
+        arguments: the run's, which say which nodes are its own.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        commands: Sequence[Topic],
+        states: Sequence[Topic],
+        arguments: Arguments,
+        goals: Sequence[Topic] = (),
+    ) -> None:
+        self._session, self._commands, self._states, self._goals = session, commands, states, goals
+        own = [*NODES, VIEWER, "controller_cmd"]
+        if arguments["controller"] == EXTERNAL:
+            own.remove("controller")  # the user's may have that name
+        self._own = {f"{session.namespace}/{name}" for name in own}
+        self._ignored: set[bytes] = set()
+        self._present: set[bytes] = set()
+        self._clients: dict[str, Client] = {}
+        self._changed = 0.0
+        self.commanding: set[str] = set()
+        self.on_sim_time: set[str] = set()
+        self.readers: set[bytes] = set()  # the subscriptions to `states`
+        self.awaited = ""  # the node that a call is waiting for
+
+    def look(self) -> None:
+        session = self._session
+        commanding = self._users(session.publishers_of, self._commands)
+        commanding += self._users(session.subscribers_of, self._goals)
+        clocks = self._users(session.subscribers_of, [CLOCK])
+        readers = self._users(session.subscribers_of, self._states)
+        everything = commanding + clocks + readers
+        present = set(map(_identity, everything))
+        if present != self._present or any("_UNKNOWN_" in node_name(e) for e in commanding):
+            self._present = present
+            self.unsettle()
+        self.commanding = set(map(node_name, commanding))
+        self.on_sim_time = {node_name(e) for e in clocks if not e.node_name.startswith(_VIEWERS)}
+        self.readers = set(map(_identity, readers))
+
+    def _users(
+        self, find: Callable[[Topic], list[TopicEndpointInfo]], topics: Sequence[Topic]
+    ) -> list[TopicEndpointInfo]:
+        found = (each for topic in topics for each in find(topic))
+        kept = (each for each in found if _identity(each) not in self._ignored)
+        return [each for each in kept if node_name(each) not in self._own]
+
+    def ignore_present(self) -> None:
+        """From now on, see only nodes that start later. A killed one stays in the graph a while."""
+        self.look()
+        self._ignored |= self._present
+        self.look()
+
+    def unsettle(self) -> None:
+        self._changed = time.monotonic()
+
+    @property
+    def settled(self) -> bool:
+        return time.monotonic() - self._changed > _SETTLING
+
+    def answering(self, names: set[str]) -> set[str]:
+        """Those that have the parameter services."""
+        named = (name for name in names if "_UNKNOWN_" not in name)
+        count = self._session.node.count_services
+        return {name for name in named if count(f"{name}/get_parameters")}
+
+    def reconnect(self) -> None:
+        """A node that answers a new client has also discovered all our older publishers."""
+        for client in self._clients.values():
+            self._session.node.destroy_client(client)
+        self._clients.clear()
+
+    def round_trip(self, names: set[str], wait: Wait, give_up: Callable[[], object]) -> bool:
+        """Call each node in turn. Says whether all answered before `give_up()` or their end."""
+        try:
+            return all(self._call(name, wait, give_up) for name in sorted(names))
+        finally:
+            self.awaited = ""
+
+    def _call(self, name: str, wait: Wait, give_up: Callable[[], object]) -> bool:
+        if name not in self._clients:
+            service = f"{name}/get_parameters"
+            self._clients[name] = self._session.node.create_client(GetParameters, service)
+        client = self._clients[name]
+        calls: list[Future] = []
+        self.awaited = name
+
+        def answered() -> bool:
+            return any(call.done() for call in calls)
+
+        def stop() -> object:
+            return give_up() or not (name in self.commanding or name in self.on_sim_time)
+
+        try:
+            while not (answered() or stop()):
+                if wait(lambda: client.service_is_ready() or stop(), _ASK_AGAIN):
+                    calls.append(client.call_async(GetParameters.Request()))
+                    wait(lambda: answered() or stop(), _ASK_AGAIN)
+            return answered()
+        finally:
+            for call in calls:
+                if not call.done():
+                    client.remove_pending_request(call)
+
+
+def _identity(endpoint: TopicEndpointInfo) -> bytes:
+    return bytes(endpoint.endpoint_gid)
