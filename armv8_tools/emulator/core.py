@@ -12,7 +12,7 @@ from armv8_tools.isa.encodings import HALT
 # A block hands control back after this many instructions, so that `stop` takes effect soon.
 _SLICE = 200_000
 # A bare-metal program takes a few single steps under the LoopDetector at intervals, which grow.
-_FIRST_INTERVAL, _LONGEST_INTERVAL = 4000, 500_000
+_FIRST_INTERVAL, _LONGEST_INTERVAL = 50_000, 1_000_000
 _SHORTEST_WATCH = 32
 
 
