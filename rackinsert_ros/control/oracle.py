@@ -15,6 +15,7 @@ class Oracle:
 
     def reset(self, task: Task) -> None:
         self._task = task
+        self._stage: str | None = "APPROACH"
 
     def act(self, observation: Observation) -> Command:
         truth = observation.truth
@@ -22,7 +23,12 @@ class Oracle:
             raise ValueError("oracle needs the ground truth; run it with --ground-truth")
         if observation.time == 0:
             self._tactile.reset(replace(self._task, socket_pose=truth.socket_mouth))
-            self._nominal_tip = truth.plug_tip.inverse() @ observation.tcp_pose
-        command = self._tactile.act(replace(observation, tcp_pose=truth.plug_tip))
+        # Near the port it is held, or the give of the finger pads would read as the arm's.
+        if self._stage == "APPROACH":
+            self._grasp_error = observation.tcp_pose.inverse() @ truth.plug_tip
+        command = self._tactile.act(
+            replace(observation, tcp_pose=observation.tcp_pose @ self._grasp_error)
+        )
         assert command.tcp_pose is not None
-        return replace(command, tcp_pose=command.tcp_pose @ self._nominal_tip)
+        self._stage = command.stage
+        return replace(command, tcp_pose=command.tcp_pose @ self._grasp_error.inverse())
