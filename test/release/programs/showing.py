@@ -51,9 +51,10 @@ def rackinsert(line, expected=0):
 
 
 def repeatable(results):
-    """`results.json`, with null for wall times and versions."""
+    """`results.json`, with null for wall times, and for the versions of libraries and format."""
     results["summary"]["wall_seconds"] = None
     results["compute_time"] |= {"total": None, "max": None}
+    results["format_version"] = None
     results["versions"] = dict.fromkeys(results["versions"])
     return results
 
