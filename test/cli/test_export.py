@@ -24,7 +24,7 @@ def test_a_row_holds_a_trial_to_the_last_digit(capsys, run, tmp_path):
         for row, trial in zip(rows, load_run(folder).trials, strict=True):
             draws = {f"draws.{name}": value for name, value in trial.pop("draws").items()}
             assert "draws.socket_error_x" in draws
-            expected = trial | draws
+            expected = {key: None if each == [] else each for key, each in (trial | draws).items()}
             assert row == {key: "" if each is None else str(each) for key, each in expected.items()}
         assert (tmp_path / "trials.csv").read_bytes().startswith(b"index,")
 
@@ -34,13 +34,13 @@ def test_the_words_of_users_stay_text_in_a_spreadsheet(capsys, run, tmp_path):
 
     def change(results):
         for trial, text in zip(results["trials"], texts, strict=True):
-            trial |= {"error": text, "tier2": -12.5}
+            trial |= {"error": text, "tier2": -12.5, "warnings": ["=a", "b"]}
 
     rows = exported(capsys, edit_results(run, change), tmp_path / "a.csv")
     cells = [row["error"] for row in rows]
     assert cells[:6] == [*(f"'{text}" for text in texts[:5]), 'Prüfung, "a"\nb\\x1b']
     assert len(cells[6]) < 32_767  # all that a cell of Excel holds
-    assert {row["tier2"] for row in rows} == {"-12.5"}
+    assert {(row["tier2"], row["warnings"]) for row in rows} == {("-12.5", "'=a; b")}
     assert (tmp_path / "a.csv").read_bytes().startswith("index,".encode("utf-8-sig"))
 
 

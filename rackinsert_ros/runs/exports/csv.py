@@ -41,6 +41,8 @@ def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
 
 def _cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, list):
+        value = "; ".join(map(str, value))
     if not isinstance(value, str):
         return value
     text = storable(value)
