@@ -1,14 +1,75 @@
 """All that a controller's author needs. Units are SI, and poses are in `world` unless stated."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from rackinsert_ros.pose import Array, Pose
 
-__all__ = ["Command", "Controller", "Observation", "Pose", "Task", "Truth"]
+__all__ = [
+    "CameraCalibration",
+    "Command",
+    "Controller",
+    "Observation",
+    "PanelDrawing",
+    "Pose",
+    "Task",
+    "Truth",
+]
+
+Points = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CameraCalibration:
+    """A pinhole camera on the wrist, as it was calibrated. Its true mount may differ."""
+
+    width: int
+    height: int
+    intrinsics: Array
+    """3 x 3, in pixels. As in OpenCV and ROS, the top left pixel has its centre at 0, 0."""
+    pose: Pose
+    """The optical frame in `tool0`: z forward, x right and y down."""
+    period: float = 0.1
+    """Seconds from one image to the next."""
+    depth: bool = False
+    """Whether `Observation.depths` has this camera."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, for JSON."""
+        return asdict(self) | {"intrinsics": self.intrinsics.tolist(), "pose": self.pose.to_dict()}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "CameraCalibration":
+        """The inverse of `to_dict`."""
+        intrinsics, pose = np.array(values["intrinsics"]), Pose(**values["pose"])
+        return cls(**values | {"intrinsics": intrinsics, "pose": pose})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PanelDrawing:
+    """The panel's face, as x, y in the frame of the named port's mouth.
+
+    Outlines are corners, anticlockwise. It does not say which other ports hold a plug.
+    """
+
+    ports: Mapping[str, tuple[float, ...]]
+    """The centre of each mouth, by name. All ports are alike, and turned the same way."""
+    opening: Points
+    """About a port's centre, behind its chamfer."""
+    housing: Points
+    """About a port's centre: the outside of the rim round the opening."""
+    plate: Points
+    """The face plate that the ports are set in."""
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "PanelDrawing":
+        """From plain values, as `Task.to_dict` gives them."""
+        outlines = {key: _as_tuples(values[key]) for key in ("opening", "housing", "plate")}
+        return cls({name: tuple(centre) for name, centre in values["ports"].items()}, **outlines)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,11 +107,20 @@ class Task:
     """The name and length of each array in `Observation.readings`."""
     arm: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The arm's geometry, for `Kinematics.of(task)`. Its keys may change."""
+    cameras: Mapping[str, CameraCalibration] = field(default_factory=dict)
+    """By the names in `Observation.images`."""
+    panel: PanelDrawing | None = None
+    """On the rack only."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return values | {"socket_pose": self.socket_pose.to_dict(), "grasp": self.grasp.to_dict()}
+        return values | {
+            "socket_pose": self.socket_pose.to_dict(),
+            "grasp": self.grasp.to_dict(),
+            "cameras": {name: camera.to_dict() for name, camera in self.cameras.items()},
+            "panel": asdict(self.panel) if self.panel else None,
+        }
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Task":
@@ -59,6 +129,10 @@ class Task:
             each.name: _as_tuples(values[each.name]) for each in fields(cls) if each.name in values
         }
         known |= {key: Pose(**known[key]) for key in ("socket_pose", "grasp")}
+        cameras = known.get("cameras", {}).items()
+        known["cameras"] = {name: CameraCalibration.from_dict(each) for name, each in cameras}
+        if known.get("panel"):
+            known["panel"] = PanelDrawing.from_dict(known["panel"])
         return cls(**known)
 
 
@@ -88,11 +162,15 @@ class Observation:
     tcp_pose: Pose
     """Where the plug's tip would be with the nominal grasp."""
     images: Mapping[str, Any] = field(default_factory=dict)
-    """`uint8` RGB arrays by camera name. Empty without cameras."""
+    """`uint8` RGB arrays by camera name, each rendered when first read. Empty without cameras."""
     truth: Truth | None = None
     """None, unless the run has `--ground-truth`."""
     readings: Mapping[str, Array] = field(default_factory=dict)
     """What further sensors read, by the names in `Task.readings`."""
+    depths: Mapping[str, Any] = field(default_factory=dict)
+    """Like `images`, if the suite asks for depth: `float32` metres along the optical axis."""
+    image_time: float | None = None
+    """The `time` of the tick at which the images were taken. None without cameras."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

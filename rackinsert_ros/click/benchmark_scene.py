@@ -180,7 +180,7 @@ def _find_resumed(
 
 def _resolve(options: RunOptions, time_step: float | None) -> RunSettings:
     # Latency is a whole number of control periods, so it waits until the period is known.
-    settings = options.model_copy(update={"latency": 0.0}).resolve()
+    settings = options.model_copy(update={"latency": 0.0}).resolve(may_render=False)
     stepping = {}
     if time_step is not None:
         scene = build_scene(settings.setup.suite, settings.seed)

@@ -12,12 +12,16 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import SafetyError
 from rackinsert_ros.robot.hardware.wiring import wired_devices
 from rackinsert_ros.robot.names import sensor_sources
+from rackinsert_ros.world.camera import check_opengl
 from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.scene_warnings import scene_warnings
 from rackinsert_ros.world.simulation import Simulation
 
 
-def check_setup(setup: TrialSetup, seed: int) -> None:
+def check_setup(setup: TrialSetup, seed: int, may_render: bool = True) -> None:
+    """A process that is going to fork must not render; it then learns of OpenGL only later."""
+    if may_render and setup.suite.cameras and not setup.hardware:
+        check_opengl()
     scene = build_scene(setup.suite, seed)
     simulation = Simulation(scene)
     for warning in scene_warnings(simulation):

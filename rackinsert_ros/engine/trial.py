@@ -22,6 +22,7 @@ from rackinsert_ros.engine.effects import EFFECTS
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.real_arm import RealArm, scene_at_real_socket
 from rackinsert_ros.engine.sensors import SENSORS
+from rackinsert_ros.engine.sensors.cameras import Cameras, Shot
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial_info import describe
 from rackinsert_ros.frames import Ending, Frame, Reason
@@ -49,7 +50,8 @@ class Trial:
         self._effects = [kind(simulation) for kind in EFFECTS if kind.applies(scene)]
         simulation.after_step += [effect.after_step for effect in self._effects]
         readings = {name: size for each in self._sensors for name, size in each.fields.items()}
-        self.info = describe(simulation, suite, seed, index, readings)
+        self.cameras = Cameras(simulation, suite.cameras, seed) if suite.cameras else None
+        self.info = describe(simulation, suite, seed, index, readings, self.cameras)
         self.kinematics = Kinematics.of(self.info.task)
         self.arm = (
             RealArm(simulation, setup, self.kinematics, hardware or HardwareSession())
@@ -60,6 +62,9 @@ class Trial:
         self._ctrl, self._qpos = simulation.data.ctrl, simulation.data.qpos
         self._log_names: set[str] = set()
         self.frame = self._frame(0, Period(np.zeros(simulation.steps)), "", None, 0.0)
+        self.shot: Shot | None = None
+        """The cameras' latest images."""
+        self._shoot()
         self._drive = Drive(
             self.info.task, simulation, self.arm, self.kinematics, self.frame.command
         )
@@ -69,7 +74,13 @@ class Trial:
 
     def observe(self) -> Observation:
         """What the controller gets at this tick. Nothing else holds its arrays."""
-        return self.frame.observation
+        observation = self.frame.observation
+        return self.shot.added_to(observation) if self.shot else observation
+
+    def _shoot(self) -> None:
+        frame = self.frame
+        if self.cameras and self.cameras.is_due(frame):
+            self.shot = self.cameras.shoot(frame.tick, frame.time, frame.qpos)
 
     @property
     def held_command(self) -> Command | None:
@@ -130,6 +141,7 @@ class Trial:
     ) -> Frame:
         try:
             self.frame = self._frame(self.frame.tick + 1, run(), stage, request, compute_time)
+            self._shoot()
         except ControllerError as error:
             return self.end("controller_error", str(error))
         except DivergedError as error:

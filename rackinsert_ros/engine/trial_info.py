@@ -4,6 +4,7 @@ import mujoco
 import numpy as np
 
 from rackinsert_ros.contract import Task
+from rackinsert_ros.engine.sensors.cameras import Cameras
 from rackinsert_ros.frames import TrialInfo
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world.kinematics import describe_arm
@@ -13,7 +14,12 @@ from rackinsert_ros.world.suite import Suite
 
 
 def describe(
-    simulation: Simulation, suite: Suite, seed: int, index: int, readings: dict[str, int]
+    simulation: Simulation,
+    suite: Suite,
+    seed: int,
+    index: int,
+    readings: dict[str, int],
+    cameras: Cameras | None,
 ) -> TrialInfo:
     """`readings` are the names and lengths of what the further sensors read."""
     scene = simulation.scene
@@ -38,6 +44,7 @@ def describe(
         tool_center_of_mass=_tool_center(simulation, wrist, scene.grasp_error),
         readings=readings,
         arm=describe_arm(simulation.model, simulation.data, parts),
+        cameras=cameras.calibrations if cameras else {},
         **scene.data_sheet,
     )
     ports = {name: simulation.port(*sites) for name, sites in parts.ports.items()}
@@ -53,7 +60,7 @@ def describe(
         },
         oriented=oriented,
         timestep=simulation.model.opt.timestep,
-        draws=scene.draws,
+        draws=scene.draws | (cameras.draws if cameras else {}),
         scene_xml=scene.xml,
         opening=measure_opening(simulation) if suite.scene else [],
         limits=scene.rack.connector.limits if scene.rack else {},

@@ -64,7 +64,7 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         self._options = options = validate(Options, keywords)
         files = {key: str(getattr(options, key)) for key in ("suite", "scene", "robot", "scoring")}
         flags = options.model_dump(include={"latency", "hardware", "unattended"})
-        self._settings = validate(RunOptions, files | flags).resolve()
+        self._settings = validate(RunOptions, files | flags).resolve(may_render=False)
         self._hardware = HardwareSession()
         self.render_mode = options.render_mode
         self._begin(self._settings.setup.model_copy(update={"hardware": False}), seed=0)
@@ -81,6 +81,11 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
             width, height = options.wrist_size
             observed["wrist_rgb"] = spaces.Box(0, 255, (height, width, 3), np.uint8)
             observed["wrist_depth"] = spaces.Box(0, _UNBOUNDED, (height, width), np.float32)
+        for name, camera in self.task.cameras.items():
+            shape = camera.height, camera.width
+            observed[f"image_{name}"] = spaces.Box(0, 255, (*shape, 3), np.uint8)
+            if camera.depth:
+                observed[f"depth_{name}"] = spaces.Box(0, _UNBOUNDED, shape, np.float32)
         self.observation_space = spaces.Dict(observed)
 
     @property
@@ -169,6 +174,8 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
     def _close_cameras(self) -> None:
         for camera in self._cameras.values():
             camera.close()
+        if self._trial.cameras:
+            self._trial.cameras.close()
 
     def _images(self, camera: str) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
         """Of the last frame, which the physics has left behind if it diverged."""
@@ -176,7 +183,9 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
         return self._cameras[camera].rgb_and_depth(trial.simulation.data, trial.frame.qpos)
 
     def _observe(self) -> Observations:
-        observed = self._state()
+        observed, seen = self._state(), self._trial.observe()
+        observed |= {f"image_{name}": image for name, image in seen.images.items()}
+        observed |= {f"depth_{name}": depth for name, depth in seen.depths.items()}
         if self._options.wrist_camera:
             observed["wrist_rgb"], observed["wrist_depth"] = self._images(_WRIST)
         return observed

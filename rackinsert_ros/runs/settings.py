@@ -80,8 +80,11 @@ class RunOptions(Config):
         False, description="draw a secret seed, and keep the controller in a process of its own"
     )
 
-    def resolve(self) -> RunSettings:
-        """Read and check every file that is named, except the controller's code."""
+    def resolve(self, may_render: bool = True) -> RunSettings:
+        """Read and check every file that is named, except the controller's code.
+
+        With `may_render`, it also checks that the suite's cameras have OpenGL.
+        """
         if self.sealed and self.ground_truth:
             raise InputError("--sealed hides the truth and --ground-truth shows it; choose one")
         seed = self._first_seed()
@@ -90,7 +93,7 @@ class RunOptions(Config):
         robot = load_robot_config(self.robot) if self.robot else None
         flags = self.model_dump(include=SETUP_FLAGS)
         setup = validate(TrialSetup, {"suite": suite, "robot": robot, **flags})
-        check_setup(setup, seed)
+        check_setup(setup, seed, may_render)
         resolved = {
             "seed": seed,
             "setup": setup,

@@ -2,13 +2,14 @@
 
 import functools
 import weakref
+from dataclasses import dataclass
 from typing import Self
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from rackinsert_ros.pose import Array
+from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world import opengl
 from rackinsert_ros.world.models import find
 
@@ -16,6 +17,16 @@ Rgb = NDArray[np.uint8]
 Depth = NDArray[np.float32]
 
 _SPARE_GEOMS = 2000  # for what is drawn besides the model's geoms, such as sites and tendons
+_NEAR, _FAR = 0.01, 20.0  # m, between which a mounted view sees
+
+
+@dataclass(frozen=True, eq=False)
+class MountedView:
+    """A pinhole camera that is fixed to a site, and that the model need not have."""
+
+    site: int
+    pose: Pose  # the optical frame in the site's: z forward, x right and y down
+    intrinsics: Array  # 3 x 3, in pixels; the top left pixel has its centre at 0, 0
 
 
 class Camera:
@@ -27,13 +38,13 @@ class Camera:
 
     Args:
         model: The scene.
-        view: The name of one of the model's cameras, or a free camera.
+        view: The name of one of the model's cameras, a free camera, or a `MountedView`.
         width: In pixels.
         height: In pixels.
         shadows: In software they take most of an image's time.
         multisampling: Smooths edges as the model asks. In software it doubles the rest of the time.
 
-    `view` (as an `MjvCamera`) and `shadows` are attributes, and may change between images.
+    `view` (never as a name) and `shadows` are attributes, and may change between images.
 
     Raises:
         InputError: The model has no such camera or, at the first image, there is no OpenGL.
@@ -43,7 +54,7 @@ class Camera:
     def __init__(
         self,
         model: mujoco.MjModel,
-        view: str | mujoco.MjvCamera,
+        view: str | mujoco.MjvCamera | MountedView,
         width: int,
         height: int,
         *,
@@ -65,14 +76,22 @@ class Camera:
             data: The state to show. Its poses need not be up to date with its `qpos`.
             qpos: Shown in place of `data.qpos`.
         """
-        return self.rgb_and_depth(data, qpos)[0]
+        return opengl.call(lambda: self._render(self._posed(data, qpos), None))
 
     def rgb_and_depth(self, data: mujoco.MjData, qpos: Array | None = None) -> tuple[Rgb, Depth]:
         """As `rgb`, and also the depth: metres along the camera's axis, shape (height, width)."""
-        return opengl.call(lambda: self._render(self._posed(data, qpos)))
+
+        def render() -> tuple[Rgb, Depth]:
+            nearness = np.empty(self._size[::-1], np.float32)  # 1 at the near plane, 0 at the far
+            colours = self._render(self._posed(data, qpos), nearness)
+            near, far = self._scene.camera[0].frustum_near, self._scene.camera[0].frustum_far
+            depth = near / (near / far + nearness[::-1] * (1 - near / far))
+            return colours, depth.astype(np.float32)
+
+        return opengl.call(render)
 
     def close(self) -> None:
-        """Free the OpenGL context now, and not when it is collected. An image reopens it."""
+        """Free its OpenGL buffers now, and not when it is collected. An image reopens them."""
         opengl.release(self._key)
 
     def __enter__(self) -> Self:
@@ -98,23 +117,46 @@ class Camera:
         mujoco.mj_fwdKinematics(self._model, posed)
         return posed
 
-    def _render(self, data: mujoco.MjData) -> tuple[Rgb, Depth]:
+    def _render(self, data: mujoco.MjData, nearness: Depth | None) -> Rgb:
+        """The colours. The depth buffer is read into `nearness`, bottom row first."""
         model, scene = self._model, self._scene
         width, height = self._size
         context = opengl.context(self._key, model, self._size, self._multisampling)
         everything = mujoco.mjtCatBit.mjCAT_ALL
-        mujoco.mjv_updateScene(model, data, mujoco.MjvOption(), None, self.view, everything, scene)
+        view = self._aim(self.view, data) if isinstance(self.view, MountedView) else self.view
+        mujoco.mjv_updateScene(model, data, mujoco.MjvOption(), None, view, everything, scene)
         scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = self.shadows
 
         viewport = mujoco.MjrRect(0, 0, width, height)
         colours = np.empty((height, width, 3), np.uint8)
-        nearness = np.empty((height, width), np.float32)  # 1 at the near plane, 0 at the far one
         mujoco.mjr_render(viewport, scene, context)
         mujoco.mjr_readPixels(colours, nearness, viewport, context)
+        return colours[::-1].copy()
 
-        near, far = scene.camera[0].frustum_near, scene.camera[0].frustum_far
-        depth = near / (near / far + nearness[::-1] * (1 - near / far))
-        return colours[::-1].copy(), depth.astype(np.float32)
+    def _aim(self, view: MountedView, data: mujoco.MjData) -> mujoco.MjvCamera:
+        """Set the scene's own cameras, and return the view with which MuJoCo leaves them alone."""
+        width, height = self._size
+        (fx, _, cx), (_, fy, cy), _ = view.intrinsics.tolist()
+        site_rotation = data.site_xmat[view.site].reshape(3, 3)
+        rotation = site_rotation @ view.pose.rotation
+        for eye in self._scene.camera:
+            eye.pos = data.site_xpos[view.site] + site_rotation @ view.pose.position
+            eye.forward, eye.up = rotation[:, 2], -rotation[:, 1]
+            eye.frustum_near, eye.frustum_far = _NEAR, _FAR
+            eye.frustum_center = _NEAR * ((width - 1) / 2 - cx) / fx
+            eye.frustum_width = _NEAR * width / 2 / fx  # half of it
+            eye.frustum_top = _NEAR * (cy + 0.5) / fy
+            eye.frustum_bottom = _NEAR * (cy + 0.5 - height) / fy
+        own = mujoco.MjvCamera()
+        own.type = mujoco.mjtCamera.mjCAMERA_USER
+        return own
+
+
+def check_opengl() -> None:
+    """Render one pixel. Raises `InputError`, with the command that mends it, without OpenGL."""
+    model = mujoco.MjModel.from_xml_string("<mujoco/>")
+    with Camera(model, default_view(model), 1, 1, shadows=False) as camera:
+        camera.rgb(mujoco.MjData(model))
 
 
 def default_view(model: mujoco.MjModel) -> mujoco.MjvCamera:

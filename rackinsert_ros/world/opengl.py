@@ -1,8 +1,9 @@
-"""Makes every OpenGL call of the process on one thread, which owns the contexts.
+"""Makes every OpenGL call of the process on one thread, which owns the one context.
 
 OpenGL acts on whichever context is current on the calling thread, and so does the destructor of
 `MjrContext`. Left to the caller's thread and to the garbage collector, one camera would free the
 buffers of another, and a second thread could not use a context that the first still holds.
+All cameras share the context, because a software renderer compiles its shaders anew for each.
 """
 
 import atexit
@@ -16,6 +17,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, TypeVar
 
 import mujoco
@@ -29,10 +31,11 @@ _AFTER_FORK = (
     "multiprocessing's 'spawn' method, as in make_vec(..., vector_kwargs={'context': 'spawn'})"
 )
 
-# Each owner's OpenGL context, and MuJoCo's buffers in it. The extra reference keeps Python from
+# The OpenGL context, and each owner's buffers in it. The extra reference keeps Python from
 # destroying them as it shuts down, which in a forked child waits for threads that do not exist.
-_contexts: dict[object, tuple[Any, mujoco.MjrContext]] = {}
-ctypes.pythonapi.Py_IncRef(ctypes.py_object(_contexts))
+_gl: list[Any] = []  # of one item, once it is open
+_contexts: dict[object, mujoco.MjrContext] = {}
+ctypes.pythonapi.Py_IncRef(ctypes.py_object((_gl, _contexts)))
 
 _jobs = queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]]()
 _starting = threading.Lock()
@@ -65,23 +68,19 @@ def call(job: Callable[[], Result]) -> Result:
 def context(
     owner: object, model: mujoco.MjModel, size: tuple[int, int], multisampling: bool
 ) -> mujoco.MjrContext:
-    """Make `owner`'s context current, and open it first if need be. Only for a job of `call`.
+    """Make `owner`'s buffers current, and open them first if need be. Only for a job of `call`.
 
     Raises:
         InputError: The machine has no OpenGL.
     """
     if owner not in _contexts:
         _contexts[owner] = _open(model, size, multisampling)
-        # Last in, first out: this must run before the back end's own handler closes the display.
-        atexit.unregister(_free_at_exit)
-        atexit.register(_free_at_exit)
-    gl, buffers = _contexts[owner]
-    gl.make_current()
-    return buffers
+    mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, _contexts[owner])
+    return _contexts[owner]
 
 
 def release(owner: object) -> None:
-    """Have `owner`'s context freed, if it has one. This never waits, so a finalizer may call it."""
+    """Have `owner`'s buffers freed, if it has any. This never waits, so a finalizer may call it."""
     if owner in _contexts and not _exiting.is_set():
         _jobs.put((lambda: _free(owner), Future()))
 
@@ -100,26 +99,29 @@ def _run(job: Callable[[], Any], result: Future[Any]) -> None:
 
 def _free(*owners: object) -> None:
     for owner in _contexts.keys() & owners:
-        gl, buffers = _contexts.pop(owner)
-        gl.make_current()
-        buffers.free()
-        gl.free()
+        _contexts.pop(owner).free()
+
+
+def _free_all() -> None:
+    _free(*_contexts)
+    _gl.pop().free()
 
 
 def _free_at_exit() -> None:
     _exiting.set()
     if _process == os.getpid():
-        call(lambda: _free(*_contexts))
+        call(_free_all)
 
 
-def _open(
-    model: mujoco.MjModel, size: tuple[int, int], multisampling: bool
-) -> tuple[Any, mujoco.MjrContext]:
+def _open(model: mujoco.MjModel, size: tuple[int, int], multisampling: bool) -> mujoco.MjrContext:
     samples = model.vis.quality.offsamples
     try:
         with warnings.catch_warnings(action="ignore"):  # GLFW only warns; `MjrContext` raises
-            gl = importlib.import_module(_back_end()).GLContext(*size)
-            gl.make_current()
+            if not _gl:
+                _gl.append(importlib.import_module(_back_end()).GLContext(1, 1))
+                # Last in, first out: before the back end's own handler closes the display.
+                atexit.register(_free_at_exit)
+            _gl[0].make_current()
             model.vis.quality.offsamples = samples if multisampling else 0
             buffers = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
     except Exception as error:  # each back end fails in a way of its own
@@ -131,8 +133,7 @@ def _open(
         model.vis.quality.offsamples = samples
     buffers.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
     mujoco.mjr_resizeOffscreen(*size, buffers)
-    mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, buffers)
-    return gl, buffers
+    return buffers
 
 
 def _back_end() -> str:
@@ -140,8 +141,18 @@ def _back_end() -> str:
     if sys.platform == "darwin":  # where GLFW works on the main thread only
         return "mujoco.cgl"
     if sys.platform == "linux" and not os.environ.get("MUJOCO_GL") and not _has_display():
-        return "mujoco.osmesa" if ctypes.util.find_library("OSMesa") else "mujoco.egl"
+        in_software = ctypes.util.find_library("OSMesa") and not _has_gpu()
+        return "mujoco.osmesa" if in_software else "mujoco.egl"
     return "mujoco"
+
+
+def _has_gpu() -> bool:
+    """One that this user may open, with a driver for EGL."""
+    find = ctypes.util.find_library
+    if os.access("/dev/nvidiactl", os.W_OK):
+        return bool(find("EGL") and find("EGL_nvidia"))  # a container may have CUDA alone
+    has_device = any(os.access(node, os.W_OK) for node in Path("/dev/dri").glob("renderD*"))
+    return bool(has_device and find("EGL") and find("EGL_mesa"))
 
 
 def _has_display() -> bool:

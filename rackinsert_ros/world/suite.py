@@ -15,6 +15,7 @@ from pydantic import (
 from rackinsert_ros.config import Config, ConfigPath, load_extended
 from rackinsert_ros.errors import suggest
 from rackinsert_ros.world.board.layout import PORTS
+from rackinsert_ros.world.camera_settings import CameraSettings
 from rackinsert_ros.world.rack.arm_file import Arm
 from rackinsert_ros.world.rack.connector import Connector
 from rackinsert_ros.world.rack.panel import PORT_NAMES
@@ -22,6 +23,7 @@ from rackinsert_ros.world.rack.part_files import load_part
 from rackinsert_ros.world.rack.settings import (
     IN_ORDER,
     ONE_OR_TWO,
+    AppearanceSwitches,
     CableRanges,
     GripRange,
     LatencyRange,
@@ -37,7 +39,7 @@ JOINT_NAMES = (
     "wrist_3_joint",
 )
 HOME = (-0.1597, -1.3542, -1.6648, -1.6933, 1.5710, 1.4110)
-RACK_KEYS = ("arm", "panel", "cable", "grip", "latency", "clearance_scale")
+RACK_KEYS = ("arm", "panel", "cable", "grip", "latency", "clearance_scale", "appearance")
 MAX_TICKS = 1_000_000
 MAX_STEPS_PER_TICK = 1000
 
@@ -128,6 +130,7 @@ class Suite(Config):
     scene: ConfigPath | None = None
     names: Names = Names()
     scoring: str = "default"  # the profile that a run uses, unless it names another
+    cameras: CameraSettings | None = None
     # On the rack only.
     arm: Arm | None = None
     panel: PanelRanges = PanelRanges()
@@ -135,6 +138,7 @@ class Suite(Config):
     grip: GripRange = (65.0, 65.0)
     latency: LatencyRange = (0.0, 0.0)
     clearance_scale: float = Field(default=1.0, ge=0.05, le=10)
+    appearance: AppearanceSwitches = AppearanceSwitches()
 
     @model_validator(mode="before")
     @classmethod
@@ -175,9 +179,9 @@ class Suite(Config):
     def _read_arm(cls, given: Any, info: ValidationInfo) -> Any:
         return load_part(Arm, "arms", given, info)
 
-    @field_validator("cable", mode="before")
+    @field_validator("cable", "cameras", mode="before")
     @classmethod
-    def _no_cable(cls, given: Any) -> Any:
+    def _none(cls, given: Any) -> Any:
         return None if given == "none" else given
 
     @model_validator(mode="after")
@@ -203,6 +207,10 @@ class Suite(Config):
     def _consistent(self) -> Self:
         if self.time_limit / self.control_period > MAX_TICKS:
             raise ValueError(f"time_limit: a trial may have at most {MAX_TICKS} ticks")
+        if self.cameras and not whole_multiple(self.cameras.period, self.control_period):
+            raise ValueError(
+                f"cameras.period: must be a multiple of the control period, {self.control_period} s"
+            )
         count = len(self.names.joints)
         for name, values in (("home", self.home), ("names.actuators", self.names.actuators)):
             if values is not None and len(values) != count:
@@ -256,6 +264,7 @@ class Suite(Config):
         """Whether two seeds can give different trials."""
         targets = {(name, port) for name in self.connector_names for port in self.ports_of(name)}
         widths = [value for group in (self.layout, self.errors, self.noise) for _, value in group]
+        widths += [self.cameras and self.cameras.varies, *dict(self.appearance).values()]
         ranges = [self.friction]
         if self.cell == "rack":
             panel = self.panel

@@ -5,6 +5,7 @@ import mujoco
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from support.cameras import camera_trial
 from support.display import needs_opengl
 from support.processes import CHECKOUT, run
 
@@ -84,3 +85,16 @@ print(images.shape, (images[0] != images[1]).any())
 """
     done = run(sys.executable, "-c", script)
     assert (done.stdout, done.stderr) == ("(2, 12, 16, 3) True\n", "")
+
+
+@pytest.mark.filterwarnings("error")
+@needs_opengl
+def test_a_suites_cameras_are_in_the_observation(tmp_path):
+    (tmp_path / "suite.yaml").write_text("extends: vision\ncameras: {size: [16, 12], depth: true}")
+    with gymnasium.make(ID, suite=tmp_path / "suite.yaml") as env:
+        observed = env.reset(seed=2)[0]
+        assert observed in env.observation_space
+    seen = camera_trial(2, tmp_path / "suite.yaml").observe()
+    for name in ("left", "center", "right"):
+        assert np.array_equal(observed[f"image_{name}"], seen.images[name])
+        assert np.array_equal(observed[f"depth_{name}"], seen.depths[name])

@@ -29,6 +29,7 @@ _LACKED_BY: dict[int, dict[str, Any]] = {
             "suite": {
                 "cell": "board",
                 "scoring": "default",
+                "cameras": None,
                 "noise": dict.fromkeys(
                     ("force_bias", "torque_bias", "force_drift", "torque_drift"), 0.0
                 ),

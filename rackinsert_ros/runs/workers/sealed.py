@@ -17,6 +17,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.workers import process
 from rackinsert_ros.runs.workers.loading import ControllerSource
 from rackinsert_ros.runs.workers.pool import check_same_code
+from rackinsert_ros.runs.workers.sealed_images import ImageClient, ImageServer
 
 
 class SealedController:
@@ -31,7 +32,9 @@ class SealedController:
 
     def start(self) -> str:
         """Start the process, and wait until it has loaded the controller. Returns its digest."""
-        self._child = process.ChildProcess(__name__, [self._stack_file])
+        self._images = ImageServer()
+        with self._images.far_end as far_end:
+            self._child = process.ChildProcess(__name__, [self._stack_file, far_end.fileno()])
         try:
             self._digest: str = self._ask(self._source)
         except ControllerError as error:
@@ -50,10 +53,11 @@ class SealedController:
         return self
 
     def reset(self, task: Task) -> None:
+        self._images.begin_trial()
         self._ask((task, self._seed))
 
     def act(self, observation: Observation) -> Command:
-        return self._ask(observation)
+        return self._ask(self._images.without_images(observation))
 
     def _ask(self, request: object) -> Any:
         assert self._child is not None
@@ -75,21 +79,23 @@ class SealedController:
             self._child = None
 
 
-def serve(connection: Connection, stack_file: int) -> None:
+def serve(connection: Connection, stack_file: int, image_pipe: int) -> None:
     """The controller's process. A fault of the controller is an answer like any other."""
-    process.prepare_child(connection, stack_file)
+    process.prepare_child(connection, stack_file, image_pipe)
+    images = ImageClient(image_pipe)
     process.end_when_told(stack_file)
     with process.answering_with_errors(connection):
         factory, digest = connection.recv().load()
         connection.send(digest)
-        controller = None
+        controller = task = None
         while (request := connection.recv()) is not None:
             answer: Command | ControllerError | None = None
             try:
-                if controller and isinstance(request, Observation):
-                    answer = controller.act(request)[0]
+                if controller and task and isinstance(request, Observation):
+                    answer = controller.act(images.with_images(request, task))[0]
                 else:
-                    controller = HostedController(factory, *request)
+                    task, seed = request
+                    controller = HostedController(factory, task, seed)
             except ControllerError as error:
                 answer = ControllerError(str(error))
             connection.send(answer)

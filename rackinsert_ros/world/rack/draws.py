@@ -1,13 +1,14 @@
 """Draws one trial of the rack from its seed."""
 
 import math
-import zlib
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.world.draws import Draws
+from rackinsert_ros.world.rack.appearance import Colours, Lighting, draw_colours, draw_lighting
 from rackinsert_ros.world.rack.connector import Connector
 from rackinsert_ros.world.rack.panel import PORT_NAMES
 from rackinsert_ros.world.suite import Suite
@@ -15,38 +16,6 @@ from rackinsert_ros.world.suite import Suite
 _FLANGE_TO_MOUTH = 0.21  # m, about
 _UPRIGHT_RISE = 0.13  # m; an arm reaches forwards more easily when its wrist is higher
 _FLAT = Pose((0, 0, 0), (math.sqrt(0.5), math.sqrt(0.5), 0, 0))  # rows along y, and z down
-
-
-class Draws:
-    """Each quantity has a random stream of its own, keyed by its name, so none moves another.
-
-    `values` keeps every draw, in SI units.
-    """
-
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self.values: dict[str, float] = {}
-
-    def stream(self, name: str) -> np.random.Generator:
-        return np.random.default_rng([zlib.crc32(name.encode()), self._seed])
-
-    def between(self, name: str, low: float, high: float) -> float:
-        self.values[name] = self.stream(name).uniform(low, high)
-        return self.values[name]
-
-    def index(self, name: str, count: int) -> int:
-        self.values[name] = index = int(self.stream(name).integers(count))
-        return index
-
-    def vector(self, name: str, half_widths: ArrayLike) -> Array:
-        """Three values, each within plus or minus its half-width, kept as NAME_x, _y and _z."""
-        values = (
-            self.stream(name).uniform(-1, 1, 3) * np.asarray(half_widths) + 0.0
-        )  # which has no -0.0
-        self.values |= {
-            f"{name}_{axis}": value for axis, value in zip("xyz", values.tolist(), strict=True)
-        }
-        return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +41,8 @@ class RackDraws:
     latency_ticks: int
     wrench_bias: tuple[float, ...]
     wrench_drift: tuple[float, ...]
+    lighting: Lighting
+    colours: Colours
     values: dict[str, float]
 
 
@@ -119,6 +90,8 @@ def draw_rack(suite: Suite, seed: int) -> RackDraws:
         latency_ticks=latency_ticks,
         wrench_bias=wrench("bias", noise.force_bias, noise.torque_bias),
         wrench_drift=wrench("drift", noise.force_drift, noise.torque_drift),
+        lighting=draw_lighting(suite.appearance, draws),
+        colours=draw_colours(suite.appearance, draws, connector),
         values=draws.values,
     )
 

@@ -3,6 +3,10 @@
 import itertools
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rackinsert_ros.contract import PanelDrawing
 from rackinsert_ros.pose import Pose
 from rackinsert_ros.world.rack.connector import Connector
 from rackinsert_ros.world.rack.shapes import PortShape
@@ -18,6 +22,7 @@ class Panel:
     PLATE_SETBACK = 0.001  # m behind the mouths
 
     def __init__(self, connector: Connector, port: PortShape) -> None:
+        self._port = port
         width, height = connector.body_size
         self._pitch_x = max(port.size[0], width + _ROOM_BESIDE)
         self._pitch_y = max(port.size[1], height + _ROOM_ABOVE)
@@ -27,6 +32,18 @@ class Panel:
         self.ports = dict(zip(PORT_NAMES, centres, strict=True))
         self.half_size = COLUMNS / 2 * self._pitch_x + 0.085, self._pitch_y + 0.015
         self.case_depth = max(connector.depth + 0.025, 0.07)
+
+    def drawing(self, target: str) -> PanelDrawing:
+        """With the port `target` at its origin."""
+        origin = np.array(self.ports[target])
+        centres = _points(list(self.ports.values()) - origin)
+        plate = np.multiply(((1, -1), (1, 1), (-1, 1), (-1, -1)), self.half_size)
+        return PanelDrawing(
+            ports=dict(zip(self.ports, centres, strict=True)),
+            opening=_points(self._port.opening),
+            housing=_points(self._port.housing),
+            plate=_points(plate - origin),
+        )
 
     def plate_strips(self, cutout: tuple[float, ...]) -> Iterator[tuple[float, ...]]:
         """Rectangles, each as x from, x to, y from and y to, that leave a cutout at each port."""
@@ -43,3 +60,7 @@ class Panel:
         """Where the stand holds the panel at `pose`, on the side -1 or 1, in `world`."""
         point = Pose((side * (self.half_size[0] - 0.008), 0, self.case_depth / 2))
         return (pose @ point).position.tolist()
+
+
+def _points(points: ArrayLike) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, (np.round(np.asarray(points), 9) + 0.0).tolist()))

@@ -83,6 +83,7 @@ def rack_scene(suite: Suite, seed: int) -> Scene:
             "clearance": min(connector.clearance) * suite.clearance_scale,
             "mating_force": connector.mating_force,
             "damage_force": connector.damage_force,
+            "panel": panel.drawing(draws.port),
         },
         grasp=grasp,
         grasp_error=draws.grasp_error,

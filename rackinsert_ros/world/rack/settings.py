@@ -44,3 +44,10 @@ class PanelRanges(Config):
     occupied: float = Field(default=0.0, ge=0, le=1)
     start_distance: float = Field(default=0.06, ge=0.005, le=0.3)
     start_position: float = Field(default=0.0, ge=0, le=0.1)
+
+
+class AppearanceSwitches(Config):
+    """What is drawn anew for each trial. Only cameras notice it."""
+
+    lighting: bool = False
+    colours: bool = False

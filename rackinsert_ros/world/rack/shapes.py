@@ -27,6 +27,8 @@ class PortShape:
     meshes: list[Array]
     cutout: tuple[float, float, float, float]  # the face plate's hole: x from, x to, y from, y to
     size: tuple[float, float]  # over the walls
+    opening: Array  # its corners, anticlockwise, behind the chamfer
+    housing: Array  # likewise, round the walls
 
 
 @functools.cache
@@ -51,18 +53,21 @@ def port_shape(connector: Connector, clearance_scale: float) -> PortShape:
     uncovered = (np.abs(normals) @ (x, y) - levels).max()
     thickness = max(WALL_THICKNESS, uncovered + _CUTOUT_MARGIN)
     outer = widened(corners, np.full(len(corners), thickness))
-    walls, lengths = [], dict[float, int]()
+    walls, lengths, housing = [], dict[float, int](), []
     for side, normal in enumerate(normals):
         along = np.array((-normal[1], normal[0]))
         following = (side + 1) % len(corners)
         start = max(outer[side] @ along, corners[side] @ along - thickness)
         end = min(outer[following] @ along, corners[following] @ along + thickness)
+        housing += [(levels[side] + thickness) * normal + each * along for each in (start, end)]
         centre = levels[side] * normal + (start + end) / 2 * along
         pose = Pose.from_rotation_vector((*centre, 0), (0, 0, math.atan2(normal[1], normal[0])))
         walls.append(Wall(lengths.setdefault(round(end - start, 7), len(lengths)), pose))
     meshes = [_wall_vertices(connector, thickness, length) for length in lengths]
     width, height = (2 * (np.abs(corners).max(axis=0) + thickness)).tolist()
-    return PortShape(walls, meshes, (-x, x, -y, y), (width, height))
+    is_distinct = np.abs(housing - np.roll(housing, 1, axis=0)).max(axis=1) > 1e-9
+    outline = np.array(housing)[is_distinct]
+    return PortShape(walls, meshes, (-x, x, -y, y), (width, height), corners, outline)
 
 
 def _wall_vertices(connector: Connector, thickness: float, length: float) -> Array:
