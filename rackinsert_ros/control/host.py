@@ -141,7 +141,7 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def seed_generators(seed: int) -> None:
+def _seed_generators(seed: int) -> None:
     """So that a controller which uses the global generators depends on no earlier trial."""
     state = np.random.SeedSequence(seed).generate_state(4)
     np.random.seed(state)
@@ -154,9 +154,8 @@ class HostedController:
     The global generators of `random` and NumPy are seeded from `seed` first.
     """
 
-    def __init__(self, factory: ControllerFactory, task: Task, seed: int | None = None) -> None:
-        if seed is not None:
-            seed_generators(seed)
+    def __init__(self, factory: ControllerFactory, task: Task, seed: int) -> None:
+        _seed_generators(seed)
         self._task = task
         self._controller = _guarded(factory)
         _guarded(lambda: self._controller.reset(copy.deepcopy(task)))

@@ -11,12 +11,7 @@ import numpy as np
 
 from rackinsert_ros.config import validate
 from rackinsert_ros.contract import Command, Observation, Pose, Task
-from rackinsert_ros.control.host import (
-    ControllerFactory,
-    HostedController,
-    load_controller,
-    seed_generators,
-)
+from rackinsert_ros.control.host import ControllerFactory, HostedController, load_controller
 from rackinsert_ros.engine.commands.checks import FINAL_STAGES, ControllerError
 from rackinsert_ros.frames import truth_in
 from rackinsert_ros.replay import messages
@@ -126,8 +121,8 @@ class ControllerNode:
     def _act(self, task: Task, observation: Observation) -> Command:
         with self._session.lifetime.interruptible(), self._time_limit():
             if not self._controller:
-                seed_generators(self._options.seed + self._index)
-                self._controller = HostedController(self._factory, task)
+                seed = self._options.seed + self._index
+                self._controller = HostedController(self._factory, task, seed)
             return self._controller.act(observation)[0]
 
     @contextlib.contextmanager
