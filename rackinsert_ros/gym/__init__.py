@@ -1,7 +1,21 @@
-"""Importing this registers the Gymnasium environment `RackInsert-v0`. See docs/gymnasium.md."""
+"""Importing this registers `RackInsert-v0` and `RackInsert-v1`. See docs/gymnasium.md."""
 
+from rackinsert_ros.control.policy.actions import ACTION_NAMES
+from rackinsert_ros.control.policy.state import STATE_NAMES
 from rackinsert_ros.errors import import_extra
+from rackinsert_ros.gym.demonstrations import demonstration, stored_ticks
+from rackinsert_ros.gym.options import as_controller
+from rackinsert_ros.gym.privileged import PRIVILEGED_NAMES
 
-import_extra("gymnasium", "gym").register(
-    "RackInsert-v0", entry_point="rackinsert_ros.gym.environment:RackInsertEnv"
-)
+__all__ = [
+    "ACTION_NAMES",
+    "PRIVILEGED_NAMES",
+    "STATE_NAMES",
+    "as_controller",
+    "demonstration",
+    "stored_ticks",
+]
+
+_gymnasium = import_extra("gymnasium", "gym")
+_gymnasium.register("RackInsert-v0", entry_point="rackinsert_ros.gym.environment:RackInsertEnv")
+_gymnasium.register("RackInsert-v1", entry_point="rackinsert_ros.gym.environment_v1:RackInsertV1")

@@ -19,6 +19,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from rackinsert_ros.control.policy.controller import PolicyController
 from rackinsert_ros.errors import InputError, one_line
 
 _CONTROLLER = "controller"
@@ -71,6 +72,8 @@ def pack(controller: Any, params: Mapping[str, Any] | None) -> tuple[dict[str, A
 
 def definition_of(controller: Any) -> Any:
     """The class or the function that holds a controller's code."""
+    if isinstance(controller, PolicyController):
+        controller = controller.policy
     while isinstance(controller, functools.partial):
         controller = controller.func
     is_definition = inspect.isclass(controller) or inspect.isroutine(controller)

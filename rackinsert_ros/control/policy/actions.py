@@ -1,0 +1,60 @@
+"""What an action of `RackInsert-v1` means. docs/gymnasium.md has the table.
+
+An action moves the target of an impedance, and sets that impedance's stiffness and wrench.
+"""
+
+import math
+from collections.abc import Sequence
+
+from rackinsert_ros.contract import Command
+from rackinsert_ros.control.plug_frame import PlugFrame
+from rackinsert_ros.vectors import clip
+
+AXES = ("x", "y", "z", "rx", "ry", "rz")
+ACTION_NAMES = tuple(f"{part}_{axis}" for part in ("move", "stiffness", "wrench") for axis in AXES)
+MOVE, STIFFNESS, WRENCH = slice(0, 6), slice(6, 12), slice(12, 18)
+
+# For each axis: along x, y and z, and then about them.
+SPEED = (0.1, 0.1, 0.1, 0.5, 0.5, 0.5)  # m/s and rad/s of the target, at an action of 1
+MAX_OFFSET = (0.02, 0.02, 0.02, 0.1, 0.1, 0.1)  # m and rad, of the target from the tip
+_STIFFNESS_AT_ZERO = (1500.0, 1500.0, 1500.0, 10.0, 10.0, 10.0)  # N/m and N m/rad
+_STIFFNESS_FACTOR = (8.0, 8.0, 8.0, 40.0, 40.0, 40.0)  # an action of 1 multiplies, and -1 divides
+_MAX_PULL = (15.0, 15.0, 40.0, 1.0, 1.0, 1.0)  # N and N m; the spring softens to stay within it
+_MAX_WRENCH = (10.0, 10.0, 10.0, 1.0, 1.0, 1.0)  # N and N m
+
+
+def apply_action(plug: PlugFrame, action: Sequence[float], period: float, stage: str) -> Command:
+    """Move the plug's target for one control period, by an action of 18 numbers within -1 to 1."""
+    tip, target = (*plug.tip, *plug.tip_turn), (*plug.position, *plug.turn)
+    moved, stiffness = [], []
+    for axis, (move, stiffen) in enumerate(zip(action[MOVE], action[STIFFNESS], strict=True)):
+        offset = target[axis] + move * SPEED[axis] * period - tip[axis]
+        offset = min(max(offset, -MAX_OFFSET[axis]), MAX_OFFSET[axis])
+        moved.append(tip[axis] + offset)
+        asked = _STIFFNESS_AT_ZERO[axis] * _STIFFNESS_FACTOR[axis] ** stiffen
+        stiffness.append(asked / max(1.0, asked * abs(offset) / _MAX_PULL[axis]))
+    plug.position, plug.turn = (moved[0], moved[1], moved[2]), (moved[3], moved[4], moved[5])
+    wrench = [share * most for share, most in zip(action[WRENCH], _MAX_WRENCH, strict=True)]
+    return Command(tcp_pose=plug.target(), stiffness=stiffness, wrench=wrench, stage=stage)
+
+
+def nearest_action(
+    change: Sequence[float], seconds: float, stiffness: Sequence[float], wrench: Sequence[float]
+) -> list[float]:
+    """The action that comes nearest to an impedance in SI units.
+
+    Args:
+        change: how far the target is to shift and turn, along the socket estimate's axes.
+        seconds: for how long the action is held.
+        stiffness: six values, along and about the tip's axes. They may be zero or infinite.
+        wrench: the feed-forward force and torque, likewise.
+    """
+    action = [each / (speed * seconds) for each, speed in zip(change, SPEED, strict=True)]
+    action += [
+        math.log(each / middle, factor) if each else -1.0
+        for each, middle, factor in zip(
+            stiffness, _STIFFNESS_AT_ZERO, _STIFFNESS_FACTOR, strict=True
+        )
+    ]
+    action += [each / most for each, most in zip(wrench, _MAX_WRENCH, strict=True)]
+    return clip(action, [-1.0] * len(action), [1.0] * len(action))

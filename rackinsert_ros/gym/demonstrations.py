@@ -1,0 +1,122 @@
+"""Turns what a controller did into the observations and actions of `RackInsert-v1`."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rackinsert_ros.config import validate
+from rackinsert_ros.contract import Command, Observation, Pose, Task
+from rackinsert_ros.control.policy.actions import nearest_action
+from rackinsert_ros.control.policy.interface import (
+    PolicyInterface,
+    PolicyObservation,
+    PolicyOptions,
+)
+from rackinsert_ros.engine.commands.tcp_twist import displaced
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.frames import TrialRecord
+from rackinsert_ros.world.kinematics import Kinematics
+
+Tick = tuple[Observation, Command]
+_RIGID, _NO_WRENCH = (math.inf,) * 6, (0.0,) * 6
+
+
+def stored_ticks(record: TrialRecord) -> list[Tick]:
+    """Each observation of a stored trial, without images, and the command that answered it.
+
+    Raises:
+        InputError: the trial is of format version 1, which stored neither.
+    """
+    history = record.history
+    if "joint_positions" not in history.columns:
+        raise InputError(
+            f"trial {record.info.index} is of format version 1, which kept no observations; "
+            "run it again"
+        )
+    rows = range(len(history.time))
+    return [
+        (
+            Observation(
+                float(history.time[row]),
+                history.joint_positions[row],
+                history.joint_velocities[row],
+                history.wrench[row],
+                Pose.from_numbers(history.tcp_pose[row]),
+            ),
+            command,
+        )
+        for row, command in zip(rows, history.requests()[1:], strict=False)
+        if command
+    ]
+
+
+def demonstration(
+    task: Task, ticks: Iterable[Tick], **keywords: Any
+) -> Iterator[tuple[PolicyObservation, NDArray[np.float32]]]:
+    """One trial as steps of `RackInsert-v1`: each observation, and the action taken on it.
+
+    An action is relative to the target that the earlier ones left, so a trial is converted whole.
+    Where the controller was faster than an action can be, the next ones catch up. A command in
+    joint space, or one for the position servos, becomes the stiffest impedance.
+
+    Args:
+        task: the trial's.
+        ticks: from the first on, each `Observation` and the `Command` that answered it. If the
+            task has cameras, either the observations have images, or `cameras` is `()`.
+        **keywords: `action_repeat`, `impedance` and `cameras`, as the environment takes them. A
+            step stands for `action_repeat` ticks, and has the observation of the first.
+
+    Raises:
+        InputError: a keyword is wrong.
+    """
+    options = validate(PolicyOptions, keywords)
+    if options.start != "far":
+        raise InputError("a demonstration begins where its trial did; leave out start")
+    to_socket = task.socket_pose.inverse()
+    interface = None
+    remaining = _with_targets(task, ticks)
+    while step := list(itertools.islice(remaining, options.action_repeat)):
+        if interface is None:
+            interface = PolicyInterface(task, options, step[0][0])
+        interface.sense(step[0][0])
+        seen = interface.observe()
+        _, command, target = step[-1]
+        goal, plug = to_socket @ target, interface.plug
+        change = np.subtract((*goal.position, *goal.rotation_vector), (*plug.position, *plug.turn))
+        seconds = options.action_repeat * task.control_period
+        values = nearest_action(change.tolist(), seconds, *_impedance_of(command))
+        action = np.array(values[: options.action_size], np.float32)
+        interface.set_action(action)
+        for observation, _, _ in step:
+            interface.sense(observation)
+            interface.command()
+        yield seen, action
+
+
+def _with_targets(task: Task, ticks: Iterable[Tick]) -> Iterator[tuple[Observation, Command, Pose]]:
+    """Adds the pose, in `world`, that each command sends the tip to."""
+    kinematics, target = Kinematics.of(task), None
+    for observation, command in ticks:
+        if command.tcp_pose is not None:
+            target = command.tcp_pose
+        elif command.joint_positions is not None:
+            target = kinematics.forward(command.joint_positions)
+        else:
+            twist = command.tcp_twist
+            if twist is None:
+                jacobian = kinematics.jacobian(observation.joint_positions)
+                twist = jacobian @ np.asarray(command.joint_velocities)
+            change = np.asarray(twist) * task.control_period
+            target = displaced(target or observation.tcp_pose, change.tolist())
+        yield observation, command, target
+
+
+def _impedance_of(command: Command) -> tuple[Any, Any]:
+    """The stiffness and the feed-forward wrench, along the tip's axes."""
+    is_cartesian = command.tcp_pose is not None or command.tcp_twist is not None
+    stiffness = command.stiffness if is_cartesian and command.stiffness is not None else _RIGID
+    return stiffness, _NO_WRENCH if command.wrench is None else command.wrench

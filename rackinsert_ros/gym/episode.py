@@ -1,0 +1,80 @@
+"""One episode of `RackInsert-v1`: a trial, its policy's interface, its rewards and its score."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rackinsert_ros.control.policy.interface import PolicyInterface
+from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.gym.options import OptionsV1
+from rackinsert_ros.gym.privileged import privileged_state
+from rackinsert_ros.gym.progress import Progress
+from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.scoring.evaluator import Evaluator, TrialResult
+from rackinsert_ros.world.camera import Camera, default_view
+from rackinsert_ros.world.models import names_of
+
+Info = dict[str, Any]
+
+
+class Episode:
+    """Making one runs the trial as far as the policy's first action."""
+
+    def __init__(self, settings: RunSettings, options: OptionsV1, seed: int) -> None:
+        self._options = options
+        self.trial = trial = Trial(settings.setup, seed)
+        self.interface = PolicyInterface(trial.info.task, options, trial.observe())
+        self.actions: list[list[float]] = []
+        self._evaluator = Evaluator(trial.info, settings.profile)
+        self._evaluator.add(trial.frame)
+        self._progress = Progress(trial.info, settings.profile, trial.frame)
+        self._score: TrialResult | None = None
+        model = trial.simulation.model
+        view = "overview" if "overview" in names_of(model, "camera") else default_view(model)
+        self._camera = Camera(model, view, *options.render_size)
+        self._run()
+
+    def step(self, action: ArrayLike) -> float:
+        """Run the action's ticks, and give their reward."""
+        self.interface.set_action(action)
+        self.actions.append(np.asarray(action, dtype=float).tolist())
+        reward = self._run()
+        if self.trial.frame.ending:
+            self._score = self._evaluator.result()
+        return reward + self._is_success
+
+    def _run(self) -> float:
+        """Until the policy must act again. The reward leaves out the insertion's."""
+        trial, interface, progress = self.trial, self.interface, self._progress
+        reward = 0.0
+        while not (interface.needs_action or trial.frame.ending):
+            frame = trial.step(interface.command())
+            self._evaluator.add(frame)
+            interface.sense(trial.observe())
+            reward += progress.advance(frame, self._options.reward) - progress.inserted
+        return reward
+
+    @property
+    def _is_success(self) -> bool:
+        return self._score is not None and self._score["outcome"] == "inserted"
+
+    def info(self) -> Info:
+        info = {
+            "seed": self.trial.info.seed,
+            "is_success": self._is_success,
+            "lateral_error": self._progress.geometry.lateral_error,
+            "axial_depth": self._progress.geometry.axial_depth,
+            "privileged": privileged_state(self.trial.info, self.trial.frame),
+        }
+        return info | {"score": self._score} if self._score else info
+
+    def overview(self) -> NDArray[np.uint8]:
+        """An image of the whole cell."""
+        return self._camera.rgb(self.trial.simulation.data, self.trial.frame.qpos)
+
+    def close(self) -> None:
+        """Free the cameras' buffers."""
+        self._camera.close()
+        if self.trial.cameras:
+            self.trial.cameras.close()

@@ -1,0 +1,73 @@
+"""The keywords of `RackInsert-v1` and of its `reset`, and `as_controller`, which takes the same."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rackinsert_ros.config import Config, merged, validate
+from rackinsert_ros.control.policy.controller import Policy, PolicyController
+from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym.progress import RewardKind
+from rackinsert_ros.runs.settings import RunOptions, RunSettings, SuiteChanges
+
+Pixels = Annotated[int, Field(ge=1, le=4096)]
+
+
+class ResetOptions(Config):
+    """What a curriculum changes."""
+
+    set: SuiteChanges = Field(default_factory=dict)
+    error_scale: float = Field(default=1.0, ge=0)
+
+
+class OptionsV1(PolicyOptions):
+    """The keywords of `gymnasium.make`."""
+
+    suite: str | Path = "contact"
+    set: SuiteChanges = Field(default_factory=dict)
+    scene: str | Path = ""
+    robot: str | Path = ""
+    scoring: str | Path = ""
+    latency: float = 0.0
+    reward: RewardKind = "dense"
+    render_mode: Literal["rgb_array"] | None = None
+    render_size: tuple[Pixels, Pixels] = (640, 480)
+
+    def resolve(self, episode: ResetOptions) -> RunSettings:
+        """The settings of an episode, as `rackinsert run` would have them."""
+        changes = merged(self.set, episode.set)
+        settings = self._with(changes)
+        if episode.error_scale == 1:
+            return settings
+        errors = {
+            name: np.multiply(size, episode.error_scale).tolist()
+            for name, size in settings.setup.suite.errors
+        }
+        return self._with(merged(changes, {"errors": errors}))
+
+    def _with(self, changes: dict[str, Any]) -> RunSettings:
+        files = {key: str(getattr(self, key)) for key in ("suite", "scene", "robot", "scoring")}
+        options = validate(RunOptions, files | {"set": changes, "latency": self.latency})
+        return options.resolve(may_render=False)
+
+
+def as_controller(policy: Policy, **keywords: Any) -> PolicyController:
+    """A controller for `evaluate`, whose trials are the episodes that `policy` has in v1.
+
+    Args:
+        policy: a function from an observation of `RackInsert-v1` to an action. If it has a method
+            `reset()`, that is called before each trial.
+        **keywords: those of the environment. Of them, `action_repeat`, `impedance`, `start`,
+            `near_distance` and `cameras` count. `evaluate` itself takes the suite and the like.
+
+    Raises:
+        InputError: the policy cannot be called, or the environment would refuse a keyword.
+    """
+    if not callable(policy):
+        raise InputError(
+            f"the policy is a {type(policy).__name__}; give a function of the observation"
+        )
+    return PolicyController(policy, validate(OptionsV1, keywords))

@@ -1,0 +1,195 @@
+import copy
+import pickle
+import runpy
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from support.processes import CHECKOUT
+from support.trials import scored
+
+from rackinsert_ros import evaluate
+from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym import (
+    ACTION_NAMES,
+    PRIVILEGED_NAMES,
+    STATE_NAMES,
+    as_controller,
+    demonstration,
+    stored_ticks,
+)
+from rackinsert_ros.world.suite import load_suite
+
+ID = "rackinsert_ros.gym:RackInsert-v1"
+EXAMPLE = runpy.run_path(str(CHECKOUT / "examples/gym/servo_v1.py"))
+EXAMPLE_POLICY = EXAMPLE["policy"]
+BRIEF = {"time_limit": 0.2}
+EXACT = {"errors.socket_position": 0, "errors.grasp_position": 0}
+
+
+def action(**values):
+    return np.array([values.get(name, 0) for name in ACTION_NAMES], np.float32)
+
+
+def named(observation, name):
+    return observation[STATE_NAMES.index(name)]
+
+
+def servo(observation):
+    """It is in this file, which a worker cannot import."""
+    return EXAMPLE_POLICY(observation)
+
+
+def episode(env, policy, seed=0):
+    """The return of each `step`."""
+    steps = [env.step(policy(env.reset(seed=seed)[0]))]
+    while not any(steps[-1][2:4]):
+        steps.append(env.step(policy(steps[-1][0])))
+    return steps
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {},
+        {"suite": "uncertain", "impedance": "fixed", "action_repeat": 3, "reward": "sparse"},
+        {"suite": "vision", "cameras": ["left"], "set": {"cameras": {"size": 40, "depth": True}}},
+    ],
+)
+def test_gymnasium_s_checker_passes(keywords):
+    with gymnasium.make(ID, **keywords) as env:
+        check_env(env.unwrapped, skip_render_check=True)
+
+
+def test_the_first_actions_move_the_tip_along_the_socket_s_axes():
+    env = gymnasium.make(ID, action_repeat=10, set={"cable": "none"})
+    for index, axis in enumerate("xyz"):
+        before = env.reset(seed=1)[1]["privileged"]
+        env.step(action(**{f"move_{axis}": 0.5}))
+        after = [env.step(action())[4]["privileged"] for _ in range(4)][-1]
+        moved = (after - before)[:3] * 0.15
+        assert moved == pytest.approx(0.01 * np.eye(3)[index], abs=0.001)
+
+
+def test_a_push_that_never_stops_presses_with_a_bounded_force():
+    env = gymnasium.make(ID, start="near", set={"time_limit": 3.5, "connectors": ["peg"]})
+    steps = episode(env, lambda _: action(move_z=0.2, stiffness_z=1), seed=1)
+    assert named(steps[-1][0], "target_offset_z") == pytest.approx(1, abs=0.01)
+    load = steps[-1][4]["privileged"][PRIVILEGED_NAMES.index("axial_load")]
+    assert 80 * load == pytest.approx(40, abs=5)
+    assert steps[-1][2:4] == (False, True)
+
+
+@pytest.mark.parametrize(("suite", "changes"), [("contact", EXACT), ("random", {})])
+def test_an_episode_is_the_trial_that_evaluate_scores(tmp_path, suite, changes):
+    keywords = EXAMPLE["KEYWORDS"] | {"suite": suite, "set": changes}
+
+    steps = episode(gymnasium.make(ID, **keywords), servo, seed=2)
+    run = evaluate(
+        as_controller(servo, **keywords), suite=suite, set=changes, seed=2, out=tmp_path / "run"
+    )
+    assert steps[-1][4]["score"] == run.trials[0]
+    assert run.trials[0]["outcome"] == "inserted"
+    assert run.settings.controller.endswith(":servo")
+    assert steps[-1][2:4] == (True, False)
+    assert [step[4]["is_success"] for step in steps].count(True) == 1
+    assert sum(step[1] for step in steps) == pytest.approx(1.4, abs=0.3)
+
+
+def test_a_near_start_is_before_the_estimated_mouth():
+    observation, _ = gymnasium.make(ID, start="near", near_distance=0.006).reset(seed=0)
+    tip = [0.008 * named(observation, f"tip_fine_{axis}") for axis in "xyz"]
+    assert tip == pytest.approx((0, 0, -0.006), abs=0.0007)
+
+
+def test_a_trial_that_ends_on_the_way_to_a_near_start_has_one_step():
+    steps = episode(gymnasium.make(ID, start="near", set=BRIEF), lambda _: action())
+    assert [step[4]["score"]["ending"] for step in steps] == ["time_limit"]
+
+
+def test_the_observation_hides_the_errors_and_the_privileged_state_has_them():
+    env = gymnasium.make(ID, set={"cable": "none", "errors.grasp_position": 0})
+    observation, info = env.reset(seed=0)
+    exact_observation, exact_info = env.reset(seed=0, options={"error_scale": 0})
+    assert observation[:6] == pytest.approx(exact_observation[:6], abs=1e-3)
+    assert exact_info["privileged"][:6] == pytest.approx(exact_observation[:6], abs=1e-3)
+    assert np.abs(info["privileged"][:6] - observation[:6]).max() > 0.02
+    assert info["privileged"] in env.unwrapped.privileged_space
+
+
+def test_reset_options_hold_for_one_episode_and_a_curriculum_for_all():
+    env = gymnasium.make(ID).unwrapped
+    env.reset(seed=0)
+    usual = env.task.connector
+    env.reset(seed=0, options={"set": {"connectors": ["usb_c"]}})
+    assert env.task.connector == "usb_c" != usual
+    env.reset(seed=0)
+    assert env.task.connector == usual
+    env.set_curriculum(set={"connectors": ["usb_c"]})
+    env.reset(seed=0)
+    assert env.task.connector == "usb_c"
+
+
+def test_a_saved_state_and_a_copy_go_on_exactly():
+    env = gymnasium.make(ID, action_repeat=2).unwrapped
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(8)]
+    env.reset(seed=3, options={"error_scale": 0.5})
+    observation = [env.step(each) for each in actions[:4]][-1][0]
+    state, twin = pickle.loads(pickle.dumps(env.save_state())), copy.deepcopy(env)
+    expected = [env.step(each) for each in actions[4:]]
+    env.reset(seed=4)
+    assert np.array_equal(env.restore_state(state)[0], observation)
+    for other in (env, twin):
+        assert data_equivalence([other.step(each) for each in actions[4:]], expected, exact=True)
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_vector_environments_reset_by_themselves(mode):
+    envs = gymnasium.make_vec(ID, 2, mode, set=BRIEF, action_repeat=5)
+    envs.reset(seed=0)
+    steps = [envs.step(envs.action_space.sample()) for _ in range(3)]
+    envs.close()
+    assert [step[3].all() for step in steps] == [False, True, False]
+    assert steps[1][4]["score"]["seed"].tolist() == [0, 1]
+    assert steps[2][4]["privileged"].shape == (2, len(PRIVILEGED_NAMES))
+
+
+@pytest.mark.parametrize(
+    ("controller", "suite"),
+    [("tactile", "contact"), ("oracle", "contact"), ("scripted", "nominal")],
+)
+def test_a_demonstration_s_actions_seat_the_plug_again(controller, suite):
+    setup = TrialSetup(suite=load_suite(suite), ground_truth=controller == "oracle")
+    result, record = scored(controller, setup, seed=9)
+    assert result["outcome"] == "inserted"
+    steps = list(demonstration(record.info.task, stored_ticks(record)))
+    env = gymnasium.make(ID, suite=suite)
+    assert np.array_equal(env.reset(seed=9)[0], steps[0][0])
+    actions = iter(each for _, each in steps)
+    assert episode(env, lambda _: next(actions, steps[-1][1]), seed=9)[-1][4]["is_success"]
+
+
+@pytest.mark.parametrize("bad", [np.zeros(6), np.full(18, np.nan), None, (np.zeros(18), None)])
+def test_a_bad_action_is_refused_and_changes_nothing(bad):
+    env = gymnasium.make(ID).unwrapped
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="an action is 18 finite numbers"):
+        env.step(bad)
+    assert env.save_state().actions == ()
+
+
+def test_bad_keywords_and_options_are_named():
+    with pytest.raises(InputError, match="action_repeat"):
+        gymnasium.make(ID, action_repeats=2)
+    with pytest.raises(InputError, match="'left' is not in the suite; use a suite such as vision"):
+        gymnasium.make(ID, cameras=["left"])
+    with pytest.raises(InputError, match="error_scale"):
+        gymnasium.make(ID).reset(options={"error_scales": 2})
+    with pytest.raises(InputError, match="cannot change the images"):
+        gymnasium.make(ID, suite="vision").reset(options={"set": {"cameras.size": 32}})
+    with pytest.raises(InputError, match="give a function"):
+        as_controller("policy.onnx")
