@@ -45,8 +45,11 @@ class CameraCalibration:
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "CameraCalibration":
         """The inverse of `to_dict`."""
-        intrinsics, pose = np.array(values["intrinsics"]), Pose(**values["pose"])
-        return cls(**values | {"intrinsics": intrinsics, "pose": pose})
+        parsed: dict[str, Any] = {
+            "intrinsics": np.array(values["intrinsics"]),
+            "pose": Pose(**values["pose"]),
+        }
+        return cls(**values | parsed)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

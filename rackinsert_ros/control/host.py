@@ -161,11 +161,14 @@ class HostedController:
         _guarded(lambda: self._controller.reset(copy.deepcopy(task)))
 
     def act(self, observation: Observation) -> tuple[Command, float]:
-        """The checked command, and the wall seconds that it took."""
+        """Whatever it returned, and the wall seconds that it took."""
         start = time.perf_counter()
         command = _guarded(lambda: self._controller.act(observation))
-        seconds = time.perf_counter() - start
-        return checked(command, self._task), seconds
+        return command, time.perf_counter() - start
+
+    def checked_command(self, observation: Observation) -> Command:
+        """What it returned, in plain arrays that can be sent to the trial's process."""
+        return checked(self.act(observation)[0], self._task)
 
 
 def _guarded(call: Callable[[], T]) -> T:

@@ -38,6 +38,8 @@ class Kinematics:
         self._tcp, self._position, self._quaternion = tcp.id, tcp.xpos, tcp.xquat
         self._jacobian, self._normal = np.empty((6, count)), np.empty((count, count))
         self._linear, self._angular = self._jacobian[:3], self._jacobian[3:]
+        self._to_tip, self._halves = tcp.xmat.reshape(3, 3).T, self._jacobian.reshape(2, 3, count)
+        self._order_array = np.array(self._order)
         self._error = np.empty(6)
         self._gradient, self._step = np.empty((2, count))
         self._qpos, self._errors = float_view(self._data.qpos), float_view(self._error)
@@ -60,6 +62,13 @@ class Kinematics:
         self._move(np.asarray(joint_positions, dtype=float).tolist())
         self._update_jacobian()
         return self._jacobian[:, self._order]
+
+    def linearise(self, joint_positions: Sequence[float]) -> tuple[list[float], Array]:
+        """The tip's pose as in `Pose.to_numbers`, and the Jacobian along the tip's own axes."""
+        turn = self._move(joint_positions)
+        self._update_jacobian()
+        jacobian = (self._to_tip @ self._halves).reshape(6, -1).take(self._order_array, 1)
+        return [*self._position.tolist(), *turn], jacobian
 
     def forward(self, joint_positions: ArrayLike) -> Pose:
         """The tip's pose. The positions are in rad or m, in the order of `Task.joint_names`."""

@@ -7,10 +7,11 @@ held, for up to 20 ms. That makes the law linear in MuJoCo's state: one matrix p
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rackinsert_ros.contract import Command, Task
 from rackinsert_ros.engine.commands.joint_positions import JointPositions
@@ -20,8 +21,8 @@ from rackinsert_ros.engine.commands.tcp_pose import TcpPose
 from rackinsert_ros.engine.commands.tcp_twist import TcpTwist, displaced
 from rackinsert_ros.engine.commands.torque_drive import TorqueDrive
 from rackinsert_ros.engine.commands.values import ControllerError, vector
-from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.vectors import subtract, turn_between
+from rackinsert_ros.pose import Array
+from rackinsert_ros.vectors import conjugate, rotate, subtract, turn_between
 from rackinsert_ros.world.simulation import Period
 
 _TARGETS = (TcpPose, TcpTwist, JointPositions, JointVelocities)
@@ -30,7 +31,12 @@ _JACOBIAN_HOLD = 0.02  # s
 _INERTIA_HOLD = 0.1  # s
 _MIN_FREQUENCY = 2.0  # rad/s; an axis with less stiffness is damped as if it had this much
 _NULL_SPACE_DECAY = 10.0  # 1/s
-_MAX_MASS = 100.0  # kg or kg m^2; near a singularity the tip's is unbounded
+_MIN_MOBILITY = np.eye(6) / 100  # 1/kg or 1/(kg m^2); near a singularity the tip has none
+_AT_REST = (0.0,) * 6
+
+Numbers = Sequence[float]
+# For each axis: the error now, how far the spring's end moves, and the velocity to damp towards.
+Motion = tuple[Numbers, Numbers, Numbers]
 
 
 class Impedance(CommandKind):
@@ -69,8 +75,9 @@ class Impedance(CommandKind):
         self._jacobian_steps = max(1, round(_JACOBIAN_HOLD / self._timestep))
         self._inertia_due = -math.inf
         # Where the spring pulls to. Only the one that the last command used is set.
-        self._pose: Pose | None = None
+        self._pose: Numbers | None = None
         self._joints: Array | None = None
+        self._joint_axes = np.eye(len(simulation.parts.dofs))
 
     def run(self, command: Command) -> Period:
         period = self._simulation.run_period(self._actuate(command))
@@ -95,43 +102,47 @@ class Impedance(CommandKind):
     def _set_law(self, command: Command, seconds: float, share: float) -> None:
         """For the next `seconds`, in which the spring's end goes `share` of the way to a target."""
         joints = self._torques.positions()
-        tip = self.drive.kinematics.forward(joints)
-        jacobian = self.drive.kinematics.jacobian(joints)
-        to_tip = np.zeros((6, 6))
-        to_tip[:3, :3] = to_tip[3:, 3:] = tip.rotation.T
-        jacobian = to_tip @ jacobian
-        if self._simulation.data.time >= self._inertia_due:
+        tip, jacobian = self.drive.kinematics.linearise(joints)
+        now = self._simulation.data.time
+        if now >= self._inertia_due:
             self._update_inertia(jacobian)
-        if _is_cartesian(command):
-            motion = self._move_pose(command, tip, seconds, share) @ to_tip.T
-            axes, masses, null_space = jacobian, self._tip_masses, self._null_space_damping
+        is_cartesian = _is_cartesian(command)
+        if is_cartesian:
+            axes, masses = jacobian, self._tip_masses
+            motion = self._move_pose(command, tip, seconds, share)
         else:
-            motion = self._move_joints(command, joints, seconds, share)
-            axes, masses, null_space = np.eye(len(joints)), self._joint_masses, 0.0
-        error, change, velocity = motion
-        stiffness = np.asarray(command.stiffness)
-        damping = (
-            self._default_damping(stiffness, masses)
-            if command.damping is None
-            else np.asarray(command.damping)
-        )
-        torque = (stiffness * error + damping * velocity) @ axes
-        if command.wrench is not None:
-            torque += np.asarray(command.wrench) @ jacobian
-        self._torques.set_law(
-            torque,
-            rate=(stiffness * change / seconds) @ axes,
-            stiffness=(axes.T * stiffness) @ axes,
-            damping=(axes.T * damping) @ axes + null_space,
-        )
+            axes, masses = self._joint_axes, self._joint_masses
+            motion = self._move_joints(command, np.array(joints), seconds, share)
+        stiffnesses = np.asarray(command.stiffness).tolist()
+        if command.damping is None:
+            dampings = self._default_damping(stiffnesses, masses)
+        else:
+            dampings = np.asarray(command.damping).tolist()
 
-    def _move_pose(self, command: Command, tip: Pose, seconds: float, share: float) -> Array:
-        """Rows: the error now, how far the spring's end moves, and the velocity to damp towards."""
+        # The force along each axis, as factors of its position, its velocity, the time and 1.
+        factors: list[float] = []
+        for stiffness, damping, position, error, change, velocity in zip(
+            stiffnesses, dampings, axes.dot(joints).tolist(), *motion, strict=True
+        ):
+            rate = stiffness * change / seconds
+            constant = stiffness * (position + error) + damping * velocity - rate * now
+            factors += -stiffness, -damping, rate, constant
+        forces = np.array(factors).reshape(-1, 4)
+        by_joint = (forces[:, :2, np.newaxis] * axes[:, np.newaxis]).reshape(len(axes), -1)
+        law = axes.T.dot(np.concatenate((by_joint, forces[:, 2:]), 1))
+        if command.wrench is not None:
+            law[:, -1] += np.dot(command.wrench, jacobian)
+        if is_cartesian and self._null_space_damping is not None:
+            law[:, len(joints) : -2] -= self._null_space_damping
+        self._torques.set_law(law)
+
+    def _move_pose(self, command: Command, tip: Numbers, seconds: float, share: float) -> Motion:
+        """Along the tip's axes."""
         start = self._pose or tip
         if command.tcp_pose is None:
             change = (np.asarray(command.tcp_twist) * seconds).tolist()
         else:
-            change = [share * each for each in _difference(command.tcp_pose, start)]
+            change = [share * each for each in _difference(command.tcp_pose.to_numbers(), start)]
         excess = max(
             math.hypot(*change[:3]) / (_MAX_SPEED * seconds),
             math.hypot(*change[3:]) / (_MAX_TURN_RATE * seconds),
@@ -139,11 +150,12 @@ class Impedance(CommandKind):
         if excess > 1:
             change = [each / excess for each in change]
         self._pose, self._joints = displaced(start, change), None
-        velocity = [each / seconds if command.tcp_pose is None else 0.0 for each in change]
-        return np.array((_difference(start, tip), change, velocity))
+        to_tip, error = conjugate(tip[3:]), _difference(start, tip)
+        error = rotate(to_tip, error[:3]) + rotate(to_tip, error[3:])
+        step = rotate(to_tip, change[:3]) + rotate(to_tip, change[3:])
+        return error, step, _AT_REST if command.tcp_pose else [each / seconds for each in step]
 
-    def _move_joints(self, command: Command, joints: Array, seconds: float, share: float) -> Array:
-        """As `_move_pose`."""
+    def _move_joints(self, command: Command, joints: Array, seconds: float, share: float) -> Motion:
         start = joints if self._joints is None else self._joints
         if command.joint_positions is None:
             change = np.asarray(command.joint_velocities) * seconds
@@ -153,34 +165,39 @@ class Impedance(CommandKind):
         end = np.clip(start + change.clip(-limit, limit), *self._simulation.parts.ctrl_range.T)
         self._pose, self._joints = None, end
         velocity = (end - start) / seconds * (command.joint_positions is None)
-        return np.array((start - joints, end - start, velocity))
+        return (start - joints).tolist(), (end - start).tolist(), velocity.tolist()
 
     def _update_inertia(self, jacobian: Array) -> None:
         """Each axis's mass with the others held and with them free; the null space's damping."""
         self._inertia_due = self._simulation.data.time + _INERTIA_HOLD
         inertia = self._torques.inertia()
         inverse = np.linalg.inv(inertia)
-        mobility = jacobian @ inverse @ jacobian.T
-        at_tip = np.linalg.inv(mobility + np.eye(6) / _MAX_MASS)
-        self._joint_masses = inertia.diagonal(), 1 / inverse.diagonal()
-        self._tip_masses = at_tip.diagonal(), 1 / (mobility.diagonal() + 1 / _MAX_MASS)
-        self._null_space_damping: Array | float = 0.0
+        mobility = jacobian.dot(inverse).dot(jacobian.T)
+        bounded = mobility + _MIN_MOBILITY
+        self._joint_masses = _masses(inertia, inverse)
+        self._tip_masses = _masses(np.linalg.inv(bounded), bounded)
+        self._null_space_damping: Array | None = None
         if len(inertia) > 6:
             moving_tip = jacobian.T @ np.linalg.pinv(mobility, hermitian=True) @ jacobian
             self._null_space_damping = _NULL_SPACE_DECAY * (inertia - moving_tip)
 
-    def _default_damping(self, stiffness: Array, masses: tuple[Any, Any]) -> Array:
+    def _default_damping(self, stiffnesses: Numbers, masses: tuple[Numbers, Numbers]) -> Numbers:
         """Critical, but never so strong that all the axes together overshoot within one step."""
-        held, free = masses
-        critical = 2 * held * np.maximum(np.sqrt(stiffness / held), _MIN_FREQUENCY)
-        return np.minimum(critical, free * (1.8 / (len(free) * self._timestep)))
+        most = 1.8 / (len(stiffnesses) * self._timestep)
+        return [
+            min(2 * held * max(math.sqrt(stiffness / held), _MIN_FREQUENCY), most * free)
+            for stiffness, held, free in zip(stiffnesses, *masses, strict=True)
+        ]
+
+
+def _masses(inertia: NDArray[Any], inverse: NDArray[Any]) -> tuple[Numbers, Numbers]:
+    return inertia.diagonal().tolist(), [1 / each for each in inverse.diagonal().tolist()]
 
 
 def _is_cartesian(command: Command) -> bool:
     return command.tcp_pose is not None or command.tcp_twist is not None
 
 
-def _difference(end: Pose, start: Pose) -> tuple[float, ...]:
+def _difference(end: Numbers, start: Numbers) -> tuple[float, ...]:
     """The shift and the rotation vector from one pose to another, in `world`."""
-    shift = subtract(end.position.tolist(), start.position.tolist())
-    return shift + turn_between(start.quaternion.tolist(), end.quaternion.tolist())
+    return subtract(end[:3], start[:3]) + turn_between(start[3:], end[3:])

@@ -1,5 +1,6 @@
 """`Command.tcp_twist`: moves the tip's target on at this velocity."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,10 @@ class TcpTwist(CommandKind):
         drive = self.drive
         targets = drive.simulation.set_points()
         change = np.asarray(command.tcp_twist) * drive.task.control_period
-        goal = displaced(drive.kinematics.forward(targets), change.tolist())
-        return drive.move(drive.kinematics.inverse(goal, near=targets))
+        goal = displaced(drive.kinematics.forward(targets).to_numbers(), change.tolist())
+        return drive.move(drive.kinematics.inverse(Pose(goal[:3], goal[3:]), near=targets))
 
 
-def displaced(pose: Pose, change: list[float]) -> Pose:
-    """`change` is a shift and then a rotation vector, both in `world`."""
-    position = add(pose.position.tolist(), change[:3])
-    return Pose(position, product(to_quaternion(change[3:]), pose.quaternion.tolist()))
+def displaced(pose: Sequence[float], change: Sequence[float]) -> tuple[float, ...]:
+    """Poses are as in `Pose.to_numbers`. `change` is a shift and a rotation vector, in `world`."""
+    return add(pose[:3], change[:3]) + product(to_quaternion(change[3:]), pose[3:])

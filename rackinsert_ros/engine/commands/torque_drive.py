@@ -1,9 +1,12 @@
 """Drives the arm's joints by torque, in place of their position servos."""
 
+from collections.abc import Sequence
+
 import mujoco
 import numpy as np
 
 from rackinsert_ros.pose import Array
+from rackinsert_ros.vectors import float_view
 from rackinsert_ros.world.simulation import Simulation
 
 _STATE = (
@@ -23,55 +26,51 @@ class TorqueDrive:
         self._biases = model.actuator_biasprm[parts.actuators]
         model.actuator_gainprm[parts.actuators] = 0
         model.actuator_biasprm[parts.actuators] = 0
-        self._low, self._high = _torque_limits(simulation)
-        self._qpos, self._applied = data.qpos, data.qfrc_applied
+        self._drives = list(zip(parts.dofs.tolist(), *_torque_limits(simulation), strict=True))
+        self._qpos, self._ctrl = float_view(data.qpos), float_view(data.ctrl)
+        self._applied = float_view(data.qfrc_applied)
+        self._addresses, self._controls = parts.qpos.tolist(), parts.ctrl.tolist()
         # The law is a matrix, which multiplies MuJoCo's time, qpos and qvel, and a last entry of 1.
         self._inputs = np.ones(2 + model.nq + model.nv)
         self._state = self._inputs[:-1]
         self._law = np.zeros((len(parts.dofs), len(self._inputs)))
-        self._position_columns = 1 + parts.qpos
-        self._velocity_columns = 1 + model.nq + parts.dofs
-        self._torques = np.zeros(len(parts.dofs))
+        columns = np.concatenate((1 + parts.qpos, 1 + model.nq + parts.dofs, (0, -1)))
+        self._from_inputs = np.eye(len(self._inputs))[columns]
 
-    def positions(self) -> Array:
+    def positions(self) -> list[float]:
         """The joints' true positions, which a drive's own control loop has."""
-        return self._qpos[self._parts.qpos]
+        return [self._qpos[address] for address in self._addresses]
 
     def inertia(self) -> Array:
         """The arm's part of the mass matrix."""
         matrix = np.empty((self._model.nv, self._model.nv))
         mujoco.mj_fullM(self._model, self._data, matrix)
-        return matrix[np.ix_(self._parts.dofs, self._parts.dofs)]
+        return matrix.take(self._parts.dofs, 0).take(self._parts.dofs, 1)
 
-    def set_law(self, torque: Array, rate: Array, stiffness: Array, damping: Array) -> None:
-        """From now on: torque + rate * time - stiffness @ displacement - damping @ velocity."""
-        law = self._law
-        law[:, 0] = rate
-        law[:, self._position_columns] = -stiffness
-        law[:, self._velocity_columns] = -damping
-        law[:, -1] = torque - rate * self._data.time + stiffness @ self.positions()
+    def set_law(self, law: Array) -> None:
+        """From now on the torques are `law @ (*positions, *velocities, time, 1)`."""
+        law.dot(self._from_inputs, self._law)
 
     def apply(self) -> None:
         """Set the torques for the next physics step."""
-        torques = self._torques
         mujoco.mj_getState(self._model, self._data, self._state, _STATE)
-        np.dot(self._law, self._inputs, out=torques)
-        np.minimum(torques, self._high, out=torques)
-        np.maximum(torques, self._low, out=torques)
-        self._applied[self._parts.dofs] = torques
+        applied, torques = self._applied, self._law.dot(self._inputs).tolist()
+        for torque, (dof, low, high) in zip(torques, self._drives):  # noqa: B905
+            applied[dof] = low if torque < low else high if torque > high else torque
 
     def follow_with_set_points(self) -> None:
         """Keep the idle servos' set points at the joints, so that they take over with no jolt."""
-        self._data.ctrl[self._parts.ctrl] = self.positions()
+        for control, position in zip(self._controls, self.positions(), strict=True):
+            self._ctrl[control] = position
 
     def release(self) -> None:
         """Turn the servos on again."""
-        self._applied[self._parts.dofs] = 0
+        self._data.qfrc_applied[self._parts.dofs] = 0
         self._model.actuator_gainprm[self._parts.actuators] = self._gains
         self._model.actuator_biasprm[self._parts.actuators] = self._biases
 
 
-def _torque_limits(simulation: Simulation) -> tuple[Array, Array]:
+def _torque_limits(simulation: Simulation) -> tuple[Sequence[float], Sequence[float]]:
     """The tighter of each actuator's force range and its joint's."""
     model, parts = simulation.model, simulation.parts
     unlimited = (-np.inf, np.inf)
@@ -88,4 +87,4 @@ def _torque_limits(simulation: Simulation) -> tuple[Array, Array]:
     )
     low = np.maximum(of_actuators[:, 0], of_joints[:, 0])
     high = np.minimum(of_actuators[:, 1], of_joints[:, 1])
-    return low, high
+    return low.tolist(), high.tolist()

@@ -123,7 +123,7 @@ class ControllerNode:
             if not self._controller:
                 seed = self._options.seed + self._index
                 self._controller = HostedController(self._factory, task, seed)
-            return self._controller.act(observation)[0]
+            return self._controller.checked_command(observation)
 
     @contextlib.contextmanager
     def _time_limit(self) -> Iterator[None]:

@@ -92,7 +92,7 @@ def serve(connection: Connection, stack_file: int, image_pipe: int) -> None:
             answer: Command | ControllerError | None = None
             try:
                 if controller and task and isinstance(request, Observation):
-                    answer = controller.act(images.with_images(request, task))[0]
+                    answer = controller.checked_command(images.with_images(request, task))
                 else:
                     task, seed = request
                     controller = HostedController(factory, task, seed)

@@ -1,6 +1,7 @@
 """Puts the panel, an arm and the tool together for one trial."""
 
 import logging
+import re
 import warnings
 
 import mujoco
@@ -21,11 +22,13 @@ from rackinsert_ros.world.suite import Names, Suite
 from rackinsert_ros.world.templates import templates
 
 TIMESTEP = 0.004
-# The arm is attached with no prefix, to keep its names. MuJoCo warns, twice, that the model's text
-# may then be wrong. That needs top-level defaults, which our arms lack, and a replay builds a
-# user's arm again.
-_EMPTY_PREFIX = "Attaching a spec with an empty prefix"
-logging.getLogger("mujoco").addFilter(lambda record: _EMPTY_PREFIX not in record.getMessage())
+# MuJoCo gives each of these twice, as a warning and in its log. The arm is attached with no prefix,
+# to keep its names. That may spoil the text of a model with top-level defaults, which our arms
+# lack, and a replay builds a user's arm again. The cell's options rightly replace the arm's.
+_EXPECTED_WARNINGS = "(?s).*(Attaching a spec with an empty prefix|Attach conflict)"
+logging.getLogger("mujoco").addFilter(
+    lambda record: not re.match(_EXPECTED_WARNINGS, record.getMessage())
+)
 
 
 def rack_scene(suite: Suite, seed: int) -> Scene:
@@ -102,7 +105,7 @@ def _assemble(
     robot = arm_model(arm).spec.copy()
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", f"(?s).*{_EMPTY_PREFIX}")
+            warnings.filterwarnings("ignore", _EXPECTED_WARNINGS)
             flange_site(robot, arm).attach_body(gripper.body("tool0"), "", "")
             cell.worldbody.add_frame().attach_body(robot.body(arm_model(arm).base), "", "")
             if draws.cable:  # a tendon draws it; its force is an effect
