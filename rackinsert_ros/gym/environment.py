@@ -204,6 +204,7 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
             "socket_depth": np.array([task.socket_depth]),
             "tcp_offset": np.concatenate((offset.position, offset.rotation_vector)),
             "time": np.array([seen.time]),
+            **seen.readings,
         }
 
     def _info(self) -> Info:

@@ -1,16 +1,21 @@
 """A user's MJCF, made by changing the gantry example."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from support.processes import CHECKOUT
 from support.trials import scored
 
-from rackinsert_ros import Command
+from rackinsert_ros import Command, Pose
+from rackinsert_ros.control.host import load_controller
+from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.engine.checks import check_setup
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.scoring.evaluator import evaluate
+from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.world.suite import Layout, load_suite
 
 GANTRY = CHECKOUT / "examples/gantry"
@@ -45,6 +50,9 @@ def changed(folder, *changes, encoding="utf-8"):
         ("<worldbody>", PLUGIN, "MuJoCo 4 removed.*flexcomp"),
         ('pos="0 0 0.01"', 'pos="0 0 0.03"', "coincide"),
         ('timestep="0.002"', 'timestep="0.003"', "whole time steps"),
+        ('timestep="0.002"', 'timestep="0"', "the timestep is 0"),
+        ('timestep="0.002"', 'timestep="-0.002"', "the timestep is -0.002"),
+        ('timestep="0.002"', 'gravity="0 0 -inf"', "gravity has nan or inf"),
     ],
 )
 def test_a_bad_scene_gets_one_line(tmp_path, old, new, message):
@@ -106,19 +114,63 @@ def test_a_tip_or_sensor_that_the_arm_does_not_move_is_refused(tmp_path):
         Trial(changed(tmp_path, *SENSOR, 'site="peg_tip"', 'site="hole_top"'), 0)
 
 
-def test_cartesian_commands_move_a_plug_that_a_weld_holds(tmp_path):
-    mass = '<inertial pos="0 0 0" mass="0.02" diaginertia="1e-5 1e-5 1e-5"/>'
+def welded(folder, kilograms, *changes):
+    mass = f'<inertial pos="0 0 0" mass="{kilograms}" diaginertia="1e-5 1e-5 1e-5"/>'
     plug = f'<body name="plug" pos="0 0 0.2"><freejoint/>{mass}{TIP}</body>'
     weld = '<equality><weld body1="peg" body2="plug" solref="0.004 1"/></equality>'
-    setup = changed(tmp_path, TIP, "", "</worldbody>", f"{plug}</worldbody>{weld}")
-    suite = setup.suite.model_copy(update={"layout": Layout()})
-    assert scored(STRAIGHT, TrialSetup(suite=suite))[0]["outcome"] == "inserted"
+    setup = changed(folder, TIP, "", "</worldbody>", f"{plug}</worldbody>{weld}", *changes)
+    return TrialSetup(suite=setup.suite.model_copy(update={"layout": Layout()}))
+
+
+def test_cartesian_commands_move_a_plug_that_a_weld_holds(tmp_path):
+    assert scored(STRAIGHT, welded(tmp_path, 0.02))[0]["outcome"] == "inserted"
+
+
+def test_a_welded_plug_is_part_of_the_tool_and_its_weight_is_no_force(tmp_path):
+    wrist = '<joint name="roll"', '<site name="wrist"/><joint name="roll"'
+    trial = Trial(welded(tmp_path, 0.5, *wrist, *SENSOR, 'site="peg_tip"', 'site="wrist"'), 0)
+    peg = trial.simulation.model.body("peg").mass[0]
+    assert trial.info.task.tool_mass == pytest.approx(peg + 0.5)
+    for _ in range(25):
+        frame = trial.step(Command(trial.frame.command))
+    assert frame.forces.max() < 0.05
+
+
+def test_an_arm_of_seven_joints_follows_cartesian_commands(tmp_path):
+    joint = '<joint name="x" ', '<joint name="turn" class="turn" pos="0.1 0 0"/><joint name="x" '
+    suite = changed(tmp_path, *joint, SERVO, f'{SERVO}<position class="turn" joint="turn"/>').suite
+    names = suite.names.model_copy(update={"joints": (*suite.names.joints, "turn")})
+    result, record = scored(STRAIGHT, TrialSetup(suite=suite.model_copy(update={"names": names})))
+    assert result["outcome"] == "inserted"
+    assert record.history.joint_positions.shape[1] == 7
+
+
+@pytest.mark.parametrize(("offset", "outcome"), [(0.0, "inserted"), (0.004, "missed")])
+def test_a_plug_beside_a_small_port_is_not_inserted(tmp_path, offset, outcome):
+    """A peg of 2 mm goes down in, or in free air beside, a hole whose walls are 0.4 mm thick."""
+    thin = (
+        *('size="0.005 0.0155 0.015"', 'size="0.0002 0.0019 0.015"'),
+        *('size="0.0155 0.005 0.015"', 'size="0.0019 0.0002 0.015"'),
+        *('size="0.01 0.01 0.005"', 'size="0.0019 0.0019 0.005"'),
+        *('size="0.005 0.005 0.03"', 'size="0.001 0.001 0.03"'),
+        *("0.0105", "0.0017"),
+    )
+    setup = changed(tmp_path, *thin)
+
+    class Beside(type(load_controller(STRAIGHT, {})())):
+        def reset(self, task):
+            super().reset(replace(task, socket_pose=task.socket_pose @ Pose((0, offset, 0))))
+
+    result = evaluate(run_trial(setup, Beside, 0), load_profile("default"))
+    assert result["axial_depth"] > 0.018
+    assert result["outcome"] == outcome
 
 
 @pytest.mark.parametrize(
     ("changes", "warning"),
     [
         (SENSOR, None),
+        ((' gravcomp="1"', "", 'kp="20000"', 'kp="2000"'), "weight will pull the plug 0.5 mm"),
         ((*SENSOR, "wrist_force", "ft"), "no force sensor is called 'wrist_force'"),
         (('pos="0 0 -0.01"', 'pos="0 0 0.24"'), "bodies 'world' and 'carriage'"),
         (('range="-1 1"', 'range="0.5 1"'), "'roll' starts at .* outside its control range"),
