@@ -3,7 +3,7 @@
 import functools
 import logging
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -114,8 +114,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return parsed.data or {}
 
 
-def _read_mapping(path: Path) -> ParsedYaml:
-    parsed = parse_yaml(read_bytes(path), path)
+def _read_mapping(path: Path, may_be_empty: Collection[str] = ()) -> ParsedYaml:
+    parsed = parse_yaml(read_bytes(path), path, may_be_empty)
     if not isinstance(parsed.data, dict | None):
         raise InputError(f"{path}: expected lines of the form 'key: value'")
     return parsed
@@ -151,18 +151,23 @@ def load_config(model: type[ConfigT], path: Path) -> ConfigT:
 
 
 def load_extended(
-    model: type[ConfigT], name: str | Path, kind: str, overrides: dict[str, Any] | None = None
+    model: type[ConfigT],
+    name: str | Path,
+    kind: str,
+    overrides: dict[str, Any] | None = None,
+    may_be_empty: Collection[str] = (),
 ) -> ConfigT:
     """Load `find_config(name, kind)`, whose key `extends` may name a file to start from.
 
     That is a shipped file, or a path relative to the extending file, and may extend another in
     turn. Mappings are merged at every depth, `overrides` last, and lists are replaced. A path is
-    relative to the file that gives it, or in `overrides` to the working directory.
+    relative to the file that gives it, or in `overrides` to the working directory. A key without
+    a value is warned of, but for those in `may_be_empty`.
 
     Raises `InputError` for a bad file or a cycle.
     """
     path = find_config(name, kind)
-    files = _with_extended_files(path, kind)
+    files = _with_extended_files(path, kind, may_be_empty)
     layers = {file: parsed.data for file, parsed in reversed(files.items())}
     data: dict[str, Any] = {}
     for file, layer in layers.items():
@@ -180,11 +185,13 @@ def load_extended(
     return config
 
 
-def _with_extended_files(path: Path, kind: str) -> dict[Path, ParsedYaml]:
+def _with_extended_files(
+    path: Path, kind: str, may_be_empty: Collection[str]
+) -> dict[Path, ParsedYaml]:
     """`path`, the file that it extends, and so on, each without its key `extends`."""
     files: dict[Path, ParsedYaml] = {}
     while path not in files:
-        files[path] = _read_mapping(path)
+        files[path] = _read_mapping(path, may_be_empty)
         data = files[path].data
         if not data:
             raise InputError(f"{path} sets nothing; start from a file in config/{kind}")

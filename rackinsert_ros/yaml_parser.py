@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,11 +36,13 @@ class ParsedYaml:
     """Of text such as `no`. They matter only where no model says which type a value has."""
 
 
-def parse_yaml(content: bytes, source: str | Path) -> ParsedYaml:
+def parse_yaml(
+    content: bytes, source: str | Path, may_be_empty: Collection[str] = ()
+) -> ParsedYaml:
     """Parse one document, in UTF-8 or in UTF-16 with a byte-order mark.
 
     Raises `InputError` for invalid YAML, and beyond `MAX_DEPTH` or `MAX_VALUES`. Errors and
-    warnings name `source` and the line.
+    warnings name `source` and the line. The keys in `may_be_empty` get no warning without a value.
     """
     parser = YAML(typ="safe", pure=True)
     parser.Reader, parser.Constructor = _ReaderOfTabs, _Constructor
@@ -50,7 +52,7 @@ def parse_yaml(content: bytes, source: str | Path) -> ParsedYaml:
         if root is None:
             return ParsedYaml(None, [], [])
         nodes = _nodes_within_limits(root, source)  # first, since construction expands merge keys
-        warnings = [text for node in nodes for text in _warnings(node, source)]
+        warnings = [text for node in nodes for text in _warnings(node, source, may_be_empty)]
         text_warnings = [text for node in nodes for text in _text_warnings(node, source)]
         return ParsedYaml(parser.constructor.construct_document(root), warnings, text_warnings)
     except InputError:
@@ -131,7 +133,7 @@ def _children(node: Node, depth: int) -> Iterator[tuple[Node, int]]:
                 yield value, depth
 
 
-def _warnings(node: Node, source: str | Path) -> Iterator[str]:
+def _warnings(node: Node, source: str | Path, may_be_empty: Collection[str]) -> Iterator[str]:
     if not isinstance(node, MappingNode):
         return
     seen = set()
@@ -139,7 +141,7 @@ def _warnings(node: Node, source: str | Path) -> Iterator[str]:
         if not isinstance(key, ScalarNode):
             continue
         place = f"{source}:{key.start_mark.line + 1}: {key.value!r:.60}"
-        if value.tag == f"{_TAG}null" and not value.value:
+        if value.tag == f"{_TAG}null" and not value.value and key.value not in may_be_empty:
             yield f"{place} has no value, and is read as null; give one, or write null"
         if key.value in seen:  # ruamel.yaml refuses this, but not beside a merge key
             yield f"{place} is given twice, and the last one counts; remove one"

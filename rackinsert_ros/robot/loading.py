@@ -57,7 +57,8 @@ def load_robot_config(path: str | Path) -> RobotConfig:
     """
     file = find_config(path, "robots")
     if file.suffix.lower() != ".config":
-        config = load_extended(RobotConfig, file, "robots")
+        limits = (*_WITHOUT_LIMIT, "range")  # which get a warning of their own, below
+        config = load_extended(RobotConfig, file, "robots", may_be_empty=limits)
     else:
         devices = _parse(file)
         check_size(devices, file)

@@ -197,6 +197,7 @@ def test_show_prints_any_name_on_an_ascii_terminal(tmp_path):
     [
         ("arm:\n  sensor:\n  - name: wrench\n    force_limit:\n", "arm.sensor.0.force_limit"),
         ("arm: {actuator: [{name: a, vel_range: }]}", "arm.actuator.0.vel_range"),
+        ("arm: {actuator: [{name: a, range: }]}", "arm.actuator.0.pos_range"),
         ("arm: {actuator: [{name: a, range: ~}]}", "arm.actuator.0.pos_range"),
         ("extends: ur5e\ndevices:\n  arm:\n    sensor:\n", "'sensor' has no value"),
         ("extends: ur5e\ndevices:\n  arm:\n    actuator:\n", "'actuator' has no value"),
@@ -207,7 +208,8 @@ def test_an_empty_value_never_removes_a_limit_in_silence(tmp_path, caplog, text,
     file = tmp_path / ("robot.config" if text.startswith("{") else "robot.yaml")
     file.write_text(text)
     config = load_robot_config(file)
-    assert key in caplog.messages[-1]
+    [warning] = caplog.messages
+    assert key in warning
     caplog.clear()
     RobotConfig.model_validate(config.model_dump())  # as a run stores it, with every key
     load_robot_config("ur5e")
