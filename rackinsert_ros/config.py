@@ -2,13 +2,13 @@
 
 import functools
 import logging
-import typing
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import pydantic
 
+from rackinsert_ros.config_errors import first_problem
 from rackinsert_ros.errors import InputError, RackInsertError, suggest
 from rackinsert_ros.yaml_parser import (
     MAX_DEPTH,
@@ -20,10 +20,6 @@ from rackinsert_ros.yaml_parser import (
 )
 
 MAX_BYTES = 256 * 1024
-_PLAINER = {
-    "tuple_type": "expected a list in [brackets]",
-    "model_type": "expected keys of its own, indented below it",
-}
 
 
 class Config(pydantic.BaseModel):
@@ -176,7 +172,7 @@ def load_extended(
     try:
         config = model.model_validate(data, context={"folder": path.parent})
     except pydantic.ValidationError as error:
-        location, problem = _first_problem(model, error)
+        location, problem = first_problem(model, error)
         if _sets(overrides, location):
             raise InputError(problem) from None
         culprit = next((file for file in files if _sets(layers[file], location)), path)
@@ -266,39 +262,5 @@ def validate(model: type[ConfigT], data: object, source: str | Path = "") -> Con
     try:
         return model.model_validate(data, context=context)
     except pydantic.ValidationError as error:
-        _, problem = _first_problem(model, error)
+        _, problem = first_problem(model, error)
         raise InputError(f"{source}: {problem}" if source else problem) from None
-
-
-def _first_problem(
-    model: type[pydantic.BaseModel], error: pydantic.ValidationError
-) -> tuple[tuple[int | str, ...], str]:
-    """Where it is, and what to tell the user."""
-    # A misspelt key is also reported as a missing one; the misspelling is the cause.
-    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    location = first["loc"]
-    key = ".".join(map(str, location))
-    if first["type"] == "extra_forbidden":
-        hint = suggest(str(location[-1]), _keys_at(model, location[:-1]))
-        return location, f"unknown key {key!r}; {hint}"
-    problem = _PLAINER.get(first["type"]) or first["msg"].removeprefix("Value error, ")
-    if first["input"] is None and key:
-        problem = "has no value; give one, or remove the key"
-    if first["type"] != "value_error" and isinstance(first["input"], str | int | float):
-        problem += f", not {first['input']!r:.60}"
-    return location, f"{key}: {problem}" if key else problem
-
-
-def _keys_at(model: type[pydantic.BaseModel], location: tuple[int | str, ...]) -> list[str]:
-    """The keys that are valid at a place in `model`. List indices and mapping keys are skipped."""
-    for step in location:
-        if field := model.model_fields.get(str(step)):
-            model = next(_models_in(field.annotation), model)
-    return [field.alias or name for name, field in model.model_fields.items()]
-
-
-def _models_in(annotation: object) -> Iterator[type[pydantic.BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, pydantic.BaseModel):
-        yield annotation
-    for argument in typing.get_args(annotation):
-        yield from _models_in(argument)
