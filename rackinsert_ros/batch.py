@@ -120,10 +120,13 @@ def _start_pool(
             )
         worker, workers = InProcessWorker, 1
     elif address is not None:
-        from rackinsert_ros.runs.workers.cluster import RayWorker, ray_cluster
+        from rackinsert_ros.runs.workers.cluster import ray_cluster
+        from rackinsert_ros.runs.workers.ray_worker import RayWorker, send_files
 
         cpus = stack.enter_context(ray_cluster(address, workers))
-        worker, workers = RayWorker, workers or min(cpus, trials, MAX_WORKERS)
+        files = None if address == "local" else send_files(settings, source)
+        worker = functools.partial(RayWorker, files=files)
+        workers = workers or min(cpus, trials, MAX_WORKERS)
     else:
         from rackinsert_ros.runs.workers.supervisor import Supervisor
 

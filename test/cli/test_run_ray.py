@@ -33,22 +33,100 @@ def addresses(trace):
     return set(map(ipaddress.ip_address, found))
 
 
-def test_clusters_give_the_same_results_and_stay_on_loopback(options, tmp_path):
+def stayed_on_loopback(trace):
+    everything_local = {each.is_loopback for each in addresses(trace)} == {True}
+    return everything_local and "htons(53)" not in trace.read_text()
+
+
+def test_a_local_cluster_gives_the_same_results_and_stays_on_loopback(options, tmp_path):
     flags = ("run", *brief_flags(tmp_path), "--trials=6")
     assert main([*flags, f"--out={tmp_path / 'plain'}"]) == 0
-    two_nodes = (sys.executable, CHECKOUT / "test/support/ray_nodes.py")
-    for name, command in {
-        "local": (*RACKINSERT, *flags, "--out=local", "--workers=2", "--ray=local"),
-        "joined": (*two_nodes, *RACKINSERT, *flags, "--out=joined", "--ray"),
-    }.items():
-        trace = tmp_path / f"{name}.txt"
-        done = run(*ALONE, *TRACED, trace, *command, timeout=240, **options)
-        assert done.returncode == 0, done.stderr
-        assert content(tmp_path / name) == content(tmp_path / "plain")
-        assert {each.is_loopback for each in addresses(trace)} == {True}, addresses(trace)
-        assert "htons(53)" not in trace.read_text()
+    command = (*RACKINSERT, *flags, "--out=local", "--workers=2", "--ray=local")
+    done = run(*ALONE, *TRACED, tmp_path / "trace", *command, timeout=240, **options)
+    assert done.returncode == 0, done.stderr
+    assert content(tmp_path / "local") == content(tmp_path / "plain")
+    assert stayed_on_loopback(tmp_path / "trace"), addresses(tmp_path / "trace")
     logs = Path(options["env"]["RAY_TMPDIR"], "ray")
     assert list(logs.glob("*/logs/raylet.out")) and not list(logs.glob("*/logs/dashboard.*"))
+
+
+PROJECT = {
+    "policy/mine.py": """
+import os, pathlib, time
+from helper import step
+from rackinsert_ros import Command
+
+class Mine:
+    def __init__(self, gain_file, kill):
+        self.gain = float(pathlib.Path(gain_file).read_text())
+        self.gain *= float(pathlib.Path(__file__).with_name("scale.txt").read_text())
+        if os.environ.get("NODE") == "doomed":
+            pathlib.Path(kill).touch()
+            time.sleep(600)
+        while "NODE" in os.environ and not os.path.exists(kill):  # leave the other node a trial
+            time.sleep(0.05)
+
+    def reset(self, task): ...
+
+    def act(self, observation):
+        if observation.time > 0.05 and observation.joint_positions[0] > 0:
+            raise ValueError("too far")
+        return Command(observation.joint_positions + step(self.gain))
+""",
+    "policy/helper.py": "def step(gain): return 1e-3 * gain",
+    "policy/scale.txt": "0.5",
+    "data/gain.txt": "3",
+    "plug.yaml": "{outline: {circle: 0.005}, depth: 0.009, clearance: 0.0003, "
+    "mating_force: 10, damage_force: 60}",
+    "steps.py": "STEP = 1e-3",
+    "script.py": """
+import os, sys
+import steps
+from rackinsert_ros import Command, evaluate
+
+class Creep:
+    def reset(self, task): ...
+
+    def act(self, observation):
+        return Command(observation.joint_positions + steps.STEP)
+
+out, kill = sys.argv[1:]
+flags = {"ray": os.environ.get("CLUSTER"), "progress": False}
+params = {"gain_file": "data/gain.txt", "kill": kill}
+gantry = {"suite": "gantry/suite.yaml", "set": {"time_limit": 0.1}}
+evaluate("policy/mine.py:Mine", params=params, trials=6, out=f"{out}/gantry", **gantry, **flags)
+rack = {"suite": "contact", "set": {"time_limit": 0.1, "connectors": ["plug.yaml"]}}
+evaluate(Creep, out=f"{out}/rack", **rack, **flags)
+""",
+}
+
+
+def test_nodes_get_the_users_files_and_a_killed_nodes_trial_runs_elsewhere(options, tmp_path):
+    project, stored, kill = tmp_path / "project", tmp_path / "stored", tmp_path / "kill"
+    shutil.copytree(CHECKOUT / "examples/gantry", project / "gantry")
+    (project / "gantry/scene.xml").rename(project / "gantry/parts.xml")
+    main_file = f'<mujoco><include file="{project}/gantry/parts.xml"/></mujoco>'
+    for name, text in (PROJECT | {"gantry/scene.xml": main_file}).items():
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).write_text(text)
+    done = run(sys.executable, "script.py", tmp_path / "plain", kill, cwd=project)
+    assert done.returncode == 0, done.stderr
+
+    # Only the script has the project at its path. The nodes see an empty folder there.
+    project.rename(stored)
+    project.mkdir()
+    mount = 'mount --bind "$1" "$2" && cd "$2" && shift 2 && exec "$@"'
+    with_files = ("unshare", "--mount", "sh", "-c", mount, "sh", stored, project)
+    script = (*with_files, sys.executable, "script.py", tmp_path / "ray", kill)
+    nodes = (sys.executable, CHECKOUT / "test/support/ray_nodes.py", kill)
+    done = run(*ALONE, *TRACED, tmp_path / "trace", *nodes, *script, timeout=300, **options)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"was (lost|ended).*; trial \d runs again", done.stderr)
+    for name in ("gantry", "rack"):
+        assert content(tmp_path / "ray" / name) == content(tmp_path / "plain" / name)
+    errors = [trial["error"] for trial in content(tmp_path / "ray/gantry")[0]]
+    assert None in errors and f'File "{project}/policy/mine.py"' in str(errors)
+    assert stayed_on_loopback(tmp_path / "trace"), addresses(tmp_path / "trace")
 
 
 def test_an_interrupted_run_ends_its_local_cluster(options, tmp_path):

@@ -3,7 +3,6 @@
 import html
 import os
 import re
-import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +10,14 @@ from typing import NamedTuple
 from rackinsert_ros.world.models import compile_mjcf
 
 _FOLDER_SETTINGS = ("assetdir", "meshdir", "texturedir")
+
+
+def scene_files(scene: Path) -> dict[Path, bytes]:
+    """The content of an MJCF file and of all that it names, with absolute paths made relative."""
+    documents: dict[Path, _Document] = {}
+    assets = _add_model(scene, documents)
+    texts = {file: each.text.encode("utf-8", "surrogateescape") for file, each in documents.items()}
+    return {file: file.read_bytes() for file in assets} | texts
 
 
 def copy_scene(scene: Path, destination: Path) -> Path:
@@ -21,16 +28,12 @@ def copy_scene(scene: Path, destination: Path) -> Path:
     Raises:
         InputError: MuJoCo cannot load the copy.
     """
-    documents: dict[Path, _Document] = {}
-    files = _add_model(scene, documents) | documents.keys()
+    files = scene_files(scene)
     root = os.path.commonpath([file.parent for file in files])
-    for file in files:
+    for file, content in files.items():
         copy = destination / file.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if file in documents:
-            copy.write_bytes(documents[file].text.encode("utf-8", "surrogateescape"))
-        else:
-            shutil.copyfile(file, copy)
+        copy.write_bytes(content)
     compile_mjcf(destination / scene.relative_to(root))
     return destination / scene.relative_to(root)
 

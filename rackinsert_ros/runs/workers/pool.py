@@ -1,13 +1,15 @@
 """Shares trials out among workers, here or on a cluster. A thread waits on each worker."""
 
+import collections
 import contextlib
 import itertools
+import logging
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol, Self
 
-from rackinsert_ros.errors import InputError
+from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -17,10 +19,19 @@ Fingerprint = dict[str, str]
 Finished = tuple[TrialRecord, TrialResult]
 
 POLL_PERIOD = 0.05
+MAX_LOSSES = 4  # of one trial's workers, after which the trial itself may be what kills them
 
 
 class StoppedError(Exception):
     """The run no longer wants the answer."""
+
+
+class WorkerKilledError(RackInsertError):
+    """Something outside the run ended a worker's process."""
+
+
+class WorkerLostError(RackInsertError):
+    """A worker of a cluster is gone, and another may take its place."""
 
 
 class Worker(Protocol):
@@ -47,7 +58,10 @@ def check_same_code(first: Fingerprint, now: Fingerprint) -> None:
 
 
 class Pool:
-    """Entering waits for the first worker to be ready. Leaving ends them all."""
+    """Entering waits for the first worker to be ready. Leaving ends them all.
+
+    A lost worker's trial goes to the next that is free, and a new worker is asked for.
+    """
 
     fingerprint: Fingerprint
 
@@ -56,6 +70,7 @@ class Pool:
         self._indices: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[Finished | Exception] = queue.SimpleQueue()
         self._ready, self._first_lock = threading.Event(), threading.Lock()
+        self._losses: collections.Counter[int] = collections.Counter()  # by trial
         self._threads = [
             threading.Thread(target=self._attend, args=(make_worker,)) for _ in range(size)
         ]
@@ -108,17 +123,44 @@ class Pool:
                 return answer
 
     def _attend(self, make_worker: WorkerFactory) -> None:
+        failed_starts = 0
         try:
-            with contextlib.closing(make_worker(self._stop)) as worker:
-                fingerprint = worker.start()
-                with self._first_lock:
-                    if not self._ready.is_set():
-                        self.fingerprint = fingerprint
-                        self._ready.set()
-                check_same_code(self.fingerprint, fingerprint)
-                while (index := self._indices.get()) is not None and not self._stop.is_set():
-                    self._answers.put(worker.run(index))
+            while not self._stop.is_set():
+                with contextlib.closing(make_worker(self._stop)) as worker:
+                    try:
+                        self._start(worker)
+                    except WorkerLostError:
+                        failed_starts += 1
+                        if failed_starts == MAX_LOSSES:
+                            raise
+                    else:
+                        failed_starts = 0
+                        self._run_until_lost(worker)
         except StoppedError:
             pass
         except Exception as error:
             self._answers.put(error)
+
+    def _start(self, worker: Worker) -> None:
+        fingerprint = worker.start()
+        with self._first_lock:
+            if not self._ready.is_set():
+                self.fingerprint = fingerprint
+                self._ready.set()
+        check_same_code(self.fingerprint, fingerprint)
+
+    def _run_until_lost(self, worker: Worker) -> None:
+        while (index := self._indices.get()) is not None and not self._stop.is_set():
+            try:
+                self._answers.put(worker.run(index))
+            except WorkerLostError as error:
+                self._losses[index] += 1
+                if self._losses[index] == MAX_LOSSES:
+                    raise RackInsertError(
+                        f"trial {index} lost its worker {MAX_LOSSES} times: {error}"
+                    ) from error
+                logging.getLogger(__name__).warning(
+                    "warning: %s; trial %d runs again once a CPU is free", error, index
+                )
+                self._indices.put(index)
+                return

@@ -18,7 +18,13 @@ from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers.journal import Journal
 from rackinsert_ros.runs.workers.loading import ControllerSource
-from rackinsert_ros.runs.workers.pool import Fingerprint, Finished, StoppedError, check_same_code
+from rackinsert_ros.runs.workers.pool import (
+    Fingerprint,
+    Finished,
+    StoppedError,
+    WorkerKilledError,
+    check_same_code,
+)
 from rackinsert_ros.runs.workers.process import ChildProcess
 from rackinsert_ros.scoring.evaluator import evaluate
 
@@ -120,7 +126,7 @@ class _Worker:
         self._end()
         fate = self._child.fate()
         if -self._child.popen.returncode in _FROM_OUTSIDE:
-            return RackInsertError(f"a worker {fate}, by a user or for lack of memory")
+            return WorkerKilledError(f"a worker {fate}, by a user or for lack of memory")
         if self.journal.turn:
             return self._lost(f"the controller's process {fate}")
         last_words = self._child.last_words()

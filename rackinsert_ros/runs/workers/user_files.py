@@ -1,0 +1,203 @@
+"""The user's files that a run's workers read, for a machine that does not have them.
+
+Suites, connectors, robot configs and scoring profiles are no such files: a run's settings hold
+their content.
+"""
+
+import logging
+import os
+import site
+import sys
+import sysconfig
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from rackinsert_ros.runs.folder.results_file import RESULTS
+from rackinsert_ros.runs.folder.scene_copy import scene_files
+from rackinsert_ros.runs.settings import RunSettings
+from rackinsert_ros.runs.workers.loading import ControllerSource
+from rackinsert_ros.runs.workers.pool import Finished
+from rackinsert_ros.world.models import read_mjcf
+
+MAX_BYTES = 100 * 2**20  # of the controller's files
+MAX_FILES = 10_000
+_PACKAGE = __name__.partition(".")[0]
+_SKIPPED_NAMES = ("__pycache__", _PACKAGE)  # a copy of the package would hide the installed one
+_MARKS_OF_SKIPPED_FOLDERS = ("pyvenv.cfg", "conda-meta", "COLCON_IGNORE", RESULTS)
+
+
+@dataclass(frozen=True)
+class UserFiles:
+    """Every path is the absolute one on the user's machine."""
+
+    contents: dict[Path, bytes]
+    working_folder: Path
+    controller_folder: Path | None
+    imports_by_name: bool  # so that `controller_folder` must be on `sys.path`
+    scene_text: str | None  # as the user wrote it; in `contents` its absolute paths are relative
+
+    @classmethod
+    def read(cls, settings: RunSettings, source: ControllerSource) -> "UserFiles":
+        """The scene, the files that the controller's name and parameters name, and its folder."""
+        named = [_as_path(text) for text in (*source.name.split(":"), *_texts(source.parameters))]
+        file_folder = _file_folder(source.name)
+        folder = file_folder or _module_folder(source.name)
+        contents = _read_within_limits(list(filter(_is_file, named)), folder)
+        suite = settings.setup.suite
+        if suite.user_model:
+            contents |= scene_files(suite.user_model)
+        scene_text = read_mjcf(suite.scene) if suite.scene else None
+        return cls(contents, Path.cwd(), folder, file_folder is None, scene_text)
+
+    def are_here(self) -> bool:
+        """Whether this machine has the same files at the same paths."""
+        try:
+            same = all(path.read_bytes() == content for path, content in self.contents.items())
+        except OSError:
+            return False
+        return same and self.working_folder.is_dir()
+
+
+class PlacedFiles:
+    """The user's files on a worker's machine: the originals, or else copies under `scratch`."""
+
+    def __init__(self, files: UserFiles, scratch: Path) -> None:
+        self._paths, self._scene_text = set(files.contents), files.scene_text
+        self._folder = files.controller_folder
+        self._prefix = "" if files.are_here() else str(scratch.resolve())
+        self.working_folder = self._placed(files.working_folder)
+        by_name = files.imports_by_name
+        self.module_folder = self._placed(self._folder) if self._folder and by_name else None
+        if self._prefix:
+            self.working_folder.mkdir(parents=True, exist_ok=True)
+            for path, content in files.contents.items():
+                self._placed(path).parent.mkdir(parents=True, exist_ok=True)
+                self._placed(path).write_bytes(content)
+
+    def settings(self, given: RunSettings) -> RunSettings:
+        suite = given.setup.suite
+        if suite.user_model:
+            suite = suite.with_user_model(self._placed(suite.user_model))
+        return given.model_copy(update={"setup": given.setup.model_copy(update={"suite": suite})})
+
+    def source(self, given: ControllerSource) -> ControllerSource:
+        name = ":".join(map(self._with_placed_paths, given.name.split(":")))
+        return replace(given, name=name, parameters=self._with_placed_paths(given.parameters))
+
+    def as_if_local(self, finished: Finished) -> Finished:
+        """The trial, with the user's own paths in its scene and its error."""
+        record, result = finished
+        error = result["error"] and self.with_users_paths(result["error"])
+        scene = self._scene_text or self.with_users_paths(record.info.scene_xml)
+        info, ending = replace(record.info, scene_xml=scene), replace(record.ending, message=error)
+        return replace(record, info=info, ending=ending), result | {"error": error}
+
+    def with_users_paths(self, text: str) -> str:
+        return text.replace(self._prefix, "")
+
+    def _placed(self, path: Path) -> Path:
+        return Path(f"{self._prefix}{path}")
+
+    def _with_placed_paths(self, value: Any) -> Any:
+        """A relative path stays as it is, since the working folder moves with the files."""
+        if isinstance(value, dict):
+            return {key: self._with_placed_paths(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self._with_placed_paths(each) for each in value]
+        if self._prefix and isinstance(value, str) and value.startswith("/"):
+            path = _as_path(value)
+            in_folder = self._folder is not None and path.is_relative_to(self._folder)
+            if path in self._paths or (in_folder and self._placed(path).is_dir()):
+                return self._prefix + value
+        return value
+
+
+def _as_path(text: str) -> Path:
+    return Path(os.path.normpath(Path.cwd() / text))
+
+
+def _is_file(path: Path) -> bool:
+    """`Path.is_file` raises for a text that is too long to be a name."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+
+
+def _file_folder(controller: str) -> Path | None:
+    """The folder of a controller that is named by its file."""
+    files = (part for part in controller.split(":") if part.endswith((".py", ".onnx")))
+    return next((_as_path(file).parent for file in files), None)
+
+
+def _module_folder(controller: str) -> Path | None:
+    """The folder that `package.module:Class` is imported from, unless it is installed."""
+    module, separator, _ = controller.partition(":")
+    package = module.partition(".")[0]
+    if not separator or package == _PACKAGE:
+        return None
+    if package == "__main__":  # a script's or a notebook's class, which may use modules beside it
+        script = getattr(sys.modules["__main__"], "__file__", None)
+        return _as_path(script).parent if script else Path.cwd()
+    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
+    for entry in [*sys.path, "."]:
+        if entry not in installed and PathFinder.find_spec(package, [str(_as_path(entry))]):
+            return _as_path(entry)
+    return None
+
+
+def _read_within_limits(named: list[Path], folder: Path | None) -> dict[Path, bytes]:
+    """Python files come before the folder's others, so that large data cannot crowd them out."""
+    in_folder = sorted(_files_in(folder), key=lambda path: path.suffix != ".py") if folder else []
+    contents: dict[Path, bytes] = {}
+    room, left_out = MAX_BYTES, []
+    for path in dict.fromkeys([*named, *in_folder]):
+        try:
+            if path.stat().st_size > room or len(contents) >= MAX_FILES:
+                left_out.append(path)
+                continue
+            contents[path] = path.read_bytes()
+            room -= len(contents[path])
+        except OSError:  # which the controller could not read either
+            continue
+    if left_out:
+        logging.getLogger(__name__).warning(
+            "warning: %s%s not sent to the nodes, which get at most %d MiB in %d files; "
+            "put a file that the controller needs on each node, at the same path",
+            left_out[0],
+            f" and {len(left_out) - 1} more are" if len(left_out) > 1 else " is",
+            MAX_BYTES // 2**20,
+            MAX_FILES,
+        )
+    return contents
+
+
+def _files_in(top: Path) -> list[Path]:
+    """The nearest first, without hidden files, environments and runs. It stops past the limit."""
+    files: list[Path] = []
+    folders = deque([top])
+    while folders and len(files) <= MAX_FILES:
+        folder = folders.popleft()
+        try:
+            paths = sorted(folder.iterdir())
+        except OSError:
+            continue
+        if folder != top and any(path.name in _MARKS_OF_SKIPPED_FOLDERS for path in paths):
+            continue
+        for path in paths:
+            if path.name.startswith(".") or path.name in _SKIPPED_NAMES:
+                continue
+            if _is_file(path):
+                files.append(path)
+            elif not path.is_symlink():
+                folders.append(path)
+    return files
