@@ -134,7 +134,7 @@ class OpenRun(RunWriter):
             if not (finished and self.is_finished_on_disk):
                 self.save(finished)
             self._unsaved = False
-            stored = Run(self.path, warn=False)
+            stored = self.as_run()
             write_report(stored)
         self._progress.print(*summary_lines(self.path, self.results, self.trials))
         return stored

@@ -4,7 +4,7 @@ import collections
 import functools
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from numpy.typing import NDArray
 
@@ -15,6 +15,7 @@ from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
 from rackinsert_ros.runs.folder.results_file import RESULTS, read_results
 from rackinsert_ros.runs.folder.signals import signals_of
+from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 RUNS = Path("runs")
@@ -44,15 +45,26 @@ class Run:
         self.path = path.parent if path.name in (RESULTS, REPORT) else path
         if path.parent.name == "trials" and (path / ARCHIVE).exists():
             raise InputError(f"{path} is one trial; name its run, {path.parents[1]}")
-        self.results, self.settings = read_results(self.path)
-        self.summary: dict[str, Any] = self.results["summary"]
-        self.trials: list[TrialResult] = self.results["trials"]
+        self._hold(*read_results(self.path))
         if warn and self.problems:
             logging.getLogger(__name__).warning(
                 "warning: in %s, %s; copy the run again, or resume it to run those trials again",
                 self.path,
                 "; ".join(self.problems),
             )
+
+    @classmethod
+    def of_sound_results(cls, path: Path, results: dict[str, Any], settings: RunSettings) -> Self:
+        """For a run's writer, which has checked or written every trial itself."""
+        run = cls.__new__(cls)
+        run.path, run.damaged = path, {}
+        run._hold(results, settings)
+        return run
+
+    def _hold(self, results: dict[str, Any], settings: RunSettings) -> None:
+        self.results, self.settings = results, settings
+        self.summary: dict[str, Any] = results["summary"]
+        self.trials: list[TrialResult] = results["trials"]
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: inserted {self.summary['inserted']} of {len(self.trials)}>"

@@ -20,15 +20,16 @@ RESULTS = "results.json"
 PENDING = "pending.jsonl"
 
 
-def write_results(folder: Path, results: dict[str, Any], trial_lines: list[str]) -> None:
-    """`results` is all but the trials. Each of those takes a line, which is encoded once."""
+def write_results(folder: Path, results: dict[str, Any], trials: list[TrialResult]) -> None:
+    """`results` is all but the trials. Each of those takes a line."""
     head = json.dumps(results, indent=2).removesuffix("\n}")
     with (
         replacing(folder / RESULTS) as draft,
         draft.open("w", buffering=2**18, encoding="utf-8") as file,
     ):
         file.write(f'{head},\n  "trials": [')
-        file.writelines(f"{',' * (i > 0)}\n    {line}" for i, line in enumerate(trial_lines))
+        lines = enumerate(map(json.dumps, trials))
+        file.writelines(f"{',' * (place > 0)}\n    {line}" for place, line in lines)
         file.write("\n  ]\n}\n")
     with writing(folder / PENDING):
         (folder / PENDING).unlink(missing_ok=True)

@@ -113,7 +113,6 @@ class RunWriter:
         self.is_finished_on_disk = bool(self.results.get("finished")) and not stored.damaged
         self.results["format_version"] = FORMAT_VERSION
         self.results["settings"] = self.settings.model_dump(mode="json")
-        self._lines = [json.dumps(trial) for trial in self.trials]
         self._earlier_seconds = self._wall_seconds = self.results["summary"]["wall_seconds"]
         self._indices_by_kind: dict[str | None, list[int]] = collections.defaultdict(list)
         for trial in self.trials:
@@ -139,8 +138,7 @@ class RunWriter:
         recorded = {"all": True, "none": False, "sample": sampled}[self.settings.record]
         self._write_trial(record, recorded, write_more)
         place = bisect.bisect(self.trials, result["index"], key=lambda trial: trial["index"])
-        self.trials.insert(place, _with_shared_keys(result))
-        self._lines.insert(place, json.dumps(result))
+        self.trials.insert(place, _as_stored(result))
         alike.insert(rank, result["index"])
         if self.settings.record == "sample" and chosen and len(alike) > SAMPLED:
             self._unrecord(alike[SAMPLED])
@@ -197,8 +195,13 @@ class RunWriter:
         self.results["summary"] = summarise(
             self.trials, self.settings.setup.varies, self._wall_seconds
         )
-        write_results(self.path, self.results, self._lines)
+        write_results(self.path, self.results, self.trials)
         self._pending, self.is_finished_on_disk = 0, finished
+
+    def as_run(self) -> reader.Run:
+        """The run as it was just saved, without a second copy of its trials in memory."""
+        results = json.loads(json.dumps(self.results)) | {"trials": self.trials}
+        return reader.Run.of_sound_results(self.path, results, self.settings)
 
 
 def _sampled_kind(trial: TrialResult) -> str | None:
@@ -208,12 +211,13 @@ def _sampled_kind(trial: TrialResult) -> str | None:
     return "penalised" if trial["force_penalty"] or trial["contact_penalty"] else None
 
 
-def _with_shared_keys(values: dict[str, Any]) -> dict[str, Any]:
-    """A result from another process has its own copy of each key, which is half of its size."""
-    return {
-        sys.intern(key): _with_shared_keys(value) if isinstance(value, dict) else value
-        for key, value in values.items()
-    }
+def _as_stored(result: TrialResult) -> TrialResult:
+    """As JSON gives it back. All results share their keys, which would be half of their size."""
+
+    def with_shared_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {sys.intern(key): value for key, value in pairs}
+
+    return json.loads(json.dumps(result), object_pairs_hook=with_shared_keys)
 
 
 def _new_folder() -> Path:
