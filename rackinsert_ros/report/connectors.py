@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import summarise
+from rackinsert_ros.scoring.summary import is_false_claim, summarise
 
 _RACK_LOADS = ("axial_force", "side_force", "bending_moment")
 
@@ -36,7 +36,7 @@ def figures(trials: list[TrialResult], varies: bool) -> Figures:
     loads = [[trial[name] for trial in trials] for name in _RACK_LOADS if name in trials[0]]
     return Figures(
         summary=summarise(trials, varies, 0.0),
-        false_claims=sum(trial["last_stage"] == "SUCCESS" for trial in failed),
+        false_claims=sum(map(is_false_claim, failed)),
         damaged=sum(trial["outcome"] == "damaged" for trial in failed),
         seated_time=float(np.median(times)) if times else None,
         loads=[(float(np.median(each)), float(np.percentile(each, 95))) for each in loads],

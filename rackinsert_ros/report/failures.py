@@ -15,6 +15,7 @@ from rackinsert_ros.scoring.evaluator import TrialResult
 
 MAX_CAUSES = 15
 MAX_POINTS = 500  # of each kind, in a scatter chart
+MAX_SPREADS = 8  # that a report shows unfolded
 BINS = 5
 _GROUPS = {  # of draws: title, unit, and units in one SI unit
     "offset": ("Socket and grasp error together", "mm", 1e3),
@@ -59,6 +60,13 @@ class Spread:
     @property
     def worst(self) -> float:
         return max(failures / trials for failures, trials in self.counts if trials)
+
+    @property
+    def unevenness(self) -> float:
+        """Pearson's chi-squared of the failures against an even share, but for a common factor."""
+        filled = [(failures, trials) for failures, trials in self.counts if trials]
+        share = sum(failures for failures, _ in filled) / sum(trials for _, trials in filled)
+        return sum((failures - share * trials) ** 2 / trials for failures, trials in filled)
 
 
 def how_it_ended(trial: TrialResult) -> str:
@@ -121,6 +129,7 @@ class Draws:
         return charts
 
     def spreads(self) -> list[Spread]:
+        """The most uneven first."""
         spreads = []
         for name, values in self._values.items():
             group, axis = (name[:-2], f", {name[-1]}") if name[-2] == "_" else (name, "")
@@ -130,4 +139,4 @@ class Draws:
             label = f"{title}{axis} ({unit})" if unit else f"{title}{axis}"
             counts = list(zip(failures.tolist(), trials.tolist(), strict=True))
             spreads.append(Spread(label, scale * edges[0], scale * edges[-1], counts))
-        return spreads
+        return sorted(spreads, key=lambda spread: -spread.unevenness)

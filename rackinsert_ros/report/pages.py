@@ -9,7 +9,13 @@ from rackinsert_ros.report import charts
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
-from rackinsert_ros.runs.terminal_text import ESTIMATED, forced_line, knowledge_lines
+from rackinsert_ros.runs.terminal_text import (
+    ESTIMATED,
+    as_assignments,
+    forced_line,
+    jump_line,
+    knowledge_lines,
+)
 
 
 def write_page(path: Path, template: str, **values: object) -> Path:
@@ -28,9 +34,11 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals.update(is_sealed=is_sealed)
     environment.globals.update(WIDTH=charts.WIDTH, HEIGHT=charts.HEIGHT)
     environment.filters.update(
         percent=percent,
+        assignments=as_assignments,
         count="{:,}".format,
         fixed="{:z.2f}".format,
         name=lambda path: Path(path).name,
@@ -61,15 +69,7 @@ def caveats(run: Run) -> list[str]:
         )
     if run.results.get("estimated_from_kinematics"):
         found.append(ESTIMATED)
-    if forced := forced_line(run.trials):
-        found.append(forced)
-    jumps = [trial for trial in run.trials if trial.get("warnings")]
-    if jumps:
-        more = f" (and {len(jumps) - 1} more)" if len(jumps) > 1 else ""
-        found.append(
-            f"in trial {jumps[0]['index']}{more}, {jumps[0]['warnings'][0]}, "
-            "as if something other than the physics had moved it"
-        )
+    found += filter(None, (forced_line(run.trials), jump_line(run.trials)))
     if len(run.trials) < run.settings.trials:
         found.append(
             f"the run is unfinished: it has {len(run.trials)} of {run.settings.trials} trials"

@@ -11,7 +11,7 @@ from rackinsert_ros.config import flattened
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report import connectors, failures
 from rackinsert_ros.report.charts import histogram
-from rackinsert_ros.report.pages import caveats, is_sealed, write_page
+from rackinsert_ros.report.pages import caveats, write_page
 from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
@@ -37,7 +37,6 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         run=run,
         folder=as_typed(run.path),
         caveats=caveats(run),
-        sealed=is_sealed(run),
         summary=run.results["summary"],
         columns=columns,
         most=_most_points(run),
@@ -48,6 +47,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         overall=connectors.figures(run.trials, varies) if run.trials else None,
         causes=failures.causes(failed),
         draws=failures.Draws(run.trials if failed else []),
+        max_spreads=failures.MAX_SPREADS,
         max_points=failures.MAX_POINTS,
         how_it_ended=failures.how_it_ended,
         lowest=heapq.nsmallest(MAX_LISTED, run.trials, key=lambda trial: trial["total"]),

@@ -1,5 +1,6 @@
 """Reads `KEY=VALUE`, as `--set` and `--param` take it."""
 
+import json
 import logging
 import re
 from collections.abc import Mapping
@@ -36,6 +37,11 @@ def nested_values(given: object, typed: bool = True) -> dict[str, Any]:
             value = {name: value}
         values = merged(values, value)
     return values
+
+
+def as_yaml(value: object) -> str:
+    """A value of JSON, as a user would type it after `KEY=`."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _parse(text: str, typed: bool) -> tuple[str, Any]:

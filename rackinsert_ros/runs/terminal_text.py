@@ -5,11 +5,14 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from rackinsert_ros.config import flattened
 from rackinsert_ros.control.error_text import printable
 from rackinsert_ros.frames import FAULTS
+from rackinsert_ros.runs.assignments import as_yaml
 from rackinsert_ros.runs.folder.reader import REPORT
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import is_false_claim
 
 ESTIMATED = "on hardware the score is estimated from kinematics; check the plug yourself"
 GROUND_TRUTH = "the controller was given the ground truth, which no real cell knows"
@@ -48,6 +51,31 @@ def forced_line(trials: list[TrialResult]) -> str | None:
     )
 
 
+def jump_line(trials: list[TrialResult]) -> str | None:
+    """The first of the evaluator's warnings, and how many more trials have one."""
+    warned = [trial for trial in trials if trial.get("warnings")]
+    if not warned:
+        return None
+    more = f" (and {len(warned) - 1} more)" if len(warned) > 1 else ""
+    return (
+        f"in trial {warned[0]['index']}{more}, {' and '.join(warned[0]['warnings'])}, "
+        "as if something other than the physics had moved it"
+    )
+
+
+def as_assignments(values: dict[str, Any]) -> str:
+    """Nested values as `--set` takes them."""
+    return " ".join(f"{key}={as_yaml(value)}" for key, value in flattened(values).items())
+
+
+def _mishap_lines(trials: list[TrialResult]) -> list[str]:
+    damaged = sum(trial["outcome"] == "damaged" for trial in trials)
+    false_claims = sum(is_false_claim(trial) for trial in trials)
+    counts = {"damaged": damaged, "false claims of SUCCESS": false_claims}
+    found = [f"{name}: {count}" for name, count in counts.items() if count]
+    return ["; ".join(found)] if found else []
+
+
 def knowledge_lines(results: dict[str, Any]) -> list[str]:
     """What the run did to show the truth to its controller, or to hide it."""
     settings = results["settings"]
@@ -70,6 +98,9 @@ def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult])
     if interval := summary["success_ci95"]:
         rate += f", 95% interval {interval[0]:.1%} to {interval[1]:.1%}"
     lines = [f"{rate}), mean score {summary['mean_score']:.2f}"]
+    lines += _mishap_lines(trials)
+    if changes := results["settings"].get("suite_changes"):
+        lines.append(f"the suite was changed: {as_assignments(changes)}")
     if not interval and len(trials) > 1:
         lines.append("this suite draws nothing: these are one trial repeated, so no interval")
     timing = f"{summary['sim_seconds']:.1f} s simulated in {summary['wall_seconds']:.1f} s"
@@ -82,8 +113,7 @@ def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult])
     lines += knowledge_lines(results)
     if results.get("estimated_from_kinematics"):
         lines.append(ESTIMATED)
-    if forced := forced_line(trials):
-        lines.append(f"warning: {forced}")
+    lines += [f"warning: {text}" for text in (forced_line(trials), jump_line(trials)) if text]
     if names := results["ground_truth_subscribers"]:
         lines.append(f"warning: the ground truth was read by {', '.join(names)}")
     lines.append(f"results: {folder}")

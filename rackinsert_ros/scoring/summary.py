@@ -19,6 +19,11 @@ def wilson_interval(successes: int, trials: int) -> list[float]:
     ]
 
 
+def is_false_claim(trial: TrialResult) -> bool:
+    """As the key `false_claim`, which a trial of format version 1 lacks."""
+    return trial["last_stage"] == "SUCCESS" and trial["outcome"] != "inserted"
+
+
 def summarise(trials: Sequence[TrialResult], varies: bool, wall_seconds: float) -> dict[str, Any]:
     """Trials that do not vary are one trial repeated, so they get no interval."""
     count = len(trials)

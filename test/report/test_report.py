@@ -1,3 +1,4 @@
+import gc
 import re
 
 import numpy as np
@@ -14,6 +15,7 @@ from rackinsert_ros.report.pages import percent
 from rackinsert_ros.report.run_report import write_report
 from rackinsert_ros.report.trial_charts import draw_trial
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.world.simulation import Simulation
 
 MARKUP = '<img src="x" onerror="alert(1)">&amp;日本'
 
@@ -92,6 +94,15 @@ def test_the_words_of_users_stay_text(run):
         (
             lambda results: results["trials"][2].update(warnings=["the port jumps by 9 mm"]),
             "in trial 2, the port jumps by 9 mm",
+        ),
+        (
+            lambda results: results["settings"].update(suite_changes={"noise": {"force": 0.5}}),
+            "The suite was changed: noise.force=0.5",
+        ),
+        (lambda results: results["trials"][1].update(seed=77), "trial 1 is from another run"),
+        (
+            lambda results: results["settings"].update(sealed=True, seed=2**40),
+            f"add --sealed --seed {2**40}",
         ),
         (lambda results: results["settings"].update(sealed=True), "can guess a seed as small as 0"),
     ],
@@ -234,3 +245,21 @@ def test_a_report_of_the_rack_leads_with_each_connector(tmp_path):
     assert page.row("damaged")[0] == "too much side force in PUSH"
     assert "once a load passes the connector's axial, side or bending limit" in page.text
     assert [page.row(name)[1] for name in ("3: insertion", "Total")] == ["54", "100"]
+
+
+def test_a_controller_that_moves_the_port_is_flagged_in_the_summary_and_the_report(tmp_path, capfd):
+    class MovesThePort:
+        def reset(self, task): ...
+
+        def act(self, observation):
+            if observation.time == 0.04:
+                for world in (each for each in gc.get_objects() if isinstance(each, Simulation)):
+                    world.model.site_pos[world.parts.mouth] += (0, 0, 0.05)
+            stage = "SUCCESS" if observation.time > 0.1 else "WAIT"
+            return Command(observation.joint_positions, stage=stage)
+
+    run = evaluate(MovesThePort, suite="random", set={"time_limit": 1}, out=tmp_path / "run")
+    summary = capfd.readouterr().err
+    assert "false claims of SUCCESS: 1\nthe suite was changed: time_limit=1\n" in summary
+    for text in (summary, Page(run.path / "report.html").text):
+        assert "in trial 0, the port jumps by 50 mm at 0.06 s" in text
