@@ -7,13 +7,13 @@ PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plug
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
 # Its compiled packages, such as cv_bridge, also need the system's NumPy.
 CONSTRAINTS := $(if $(AMENT_PREFIX_PATH),.venv/)constraints.txt
-EXTRAS := gym,ray,click,test,test-devices,lint
+EXTRAS := aic,gym,ray,click,test,test-devices,lint
 ifeq ($(ROS),wheels)
 EXTRAS := $(EXTRAS),test-numpy2
 endif
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --constraint $(CONSTRAINTS)
 
-.PHONY: demo install test lint check-install check-release bench
+.PHONY: demo install test lint check-aic check-install check-release bench
 
 demo: .venv/demo.stamp
 	@if $(BIN)/python -c 'import rclpy' 2>/dev/null; then \
@@ -34,6 +34,10 @@ test: .venv/all.stamp
 
 check-install: .venv/all.stamp
 	$(PYTEST) test/install/check_pip.py
+
+# Needs AIC_CHECKOUT, a clone of AIC.
+check-aic: .venv/all.stamp
+	$(PYTEST) test/aic/check_examples.py
 
 # One program at a time, since each runs against two trees at once.
 check-release: .venv/all.stamp

@@ -72,6 +72,7 @@ setup(
             f"ros-jazzy-common-interfaces==5.3.6; {WHEEL_PLATFORM}",
         ],
         "video": ["imageio-ffmpeg>=0.5", "pillow>=10.1"],
+        "aic": ["greenlet>=3.0", "transforms3d>=0.4.2"],  # the second is for AIC's CheatCode
         "gym": ["gymnasium>=1.0"],
         # runs/workers/cluster.py patches a private method of Ray, which any release may rename.
         "ray": ["ray>=2.61,<2.62"],

@@ -201,6 +201,11 @@ class Command:
     """With `stiffness`: a force and torque for the tip to exert, along its own axes."""
     gripper: bool | None = None
     """True closes the fingers and False opens them. They move, but never let go of the plug."""
+    wrench_limit: ArrayLike | None = None
+    """With `tcp_pose`, `stiffness` and `damping`: the most that the impedance may exert, as six
+    values along and about the axes of `world`. The gains may then be 6 x 6 matrices."""
+    compliance_center: ArrayLike | None = None
+    """With `wrench_limit`: the point at which the impedance acts, in the tip's frame."""
 
 
 class Controller(Protocol):

@@ -21,6 +21,7 @@ import numpy as np
 
 from rackinsert_ros.config import user_path
 from rackinsert_ros.contract import Command, Controller, Observation, Task
+from rackinsert_ros.control.aic.checkout import import_name, policy_file, prepare_imports
 from rackinsert_ros.control.error_text import printable, storable
 from rackinsert_ros.engine.commands.checks import ControllerError, checked
 from rackinsert_ros.errors import InputError, one_line, suggest
@@ -38,12 +39,18 @@ _MAX_CAUSE_LENGTH = 300
 
 def absolute_name(name: str) -> str:
     """A controller's name, such that it means the same from any working directory."""
+    policy = policy_file(name)
+    if policy:
+        return f"aic:{policy}"
     source, _, class_name = name.rpartition(":")
     return f"{user_path(source)}:{class_name}" if source.endswith(".py") else name
 
 
 def load_controller(name: str, parameters: dict[str, Any]) -> ControllerFactory:
     """Import `scripted`, `compliant`, `package.module:Class` or `file.py:Class`."""
+    policy = policy_file(name)
+    if policy:
+        return _load_aic_policy(policy, parameters)
     source, _, class_name = SHIPPED.get(name, name).rpartition(":")
     if not source or not class_name.isidentifier():
         raise InputError(
@@ -56,6 +63,13 @@ def load_controller(name: str, parameters: dict[str, Any]) -> ControllerFactory:
         classes = [key for key, value in vars(module).items() if hasattr(value, "act")]
         raise InputError(f"{source} has no class {class_name!r}; {suggest(class_name, classes)}")
     return factory_of(name, controller, parameters)
+
+
+def _load_aic_policy(policy: Path, parameters: dict[str, Any]) -> ControllerFactory:
+    prepare_imports(policy)
+    from rackinsert_ros.control.aic.controller import factory_for  # which needs those imports
+
+    return factory_for(_import(import_name(policy)), policy, parameters)
 
 
 def factory_of(name: str, controller: Any, parameters: dict[str, Any]) -> ControllerFactory:

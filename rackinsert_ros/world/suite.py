@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
+    PlainSerializer,
     PlainValidator,
     TypeAdapter,
     ValidationInfo,
@@ -45,6 +46,7 @@ MAX_STEPS_PER_TICK = 1000
 
 JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=64)]
 PerAxis = float | tuple[float, ...]
+_AS_IT_IS = PlainSerializer(lambda value: value)  # pydantic's own warns of a tuple in JSON
 Friction = Annotated[float, Field(gt=0, le=10)]
 
 
@@ -81,10 +83,10 @@ class Layout(Config):
 class Errors(Config):
     """Half-widths of uniform draws, per axis. The controller is not told the result."""
 
-    socket_position: Annotated[PerAxis, _one_or_three(0.1)] = 0.0
-    socket_orientation_deg: Annotated[PerAxis, _one_or_three(45)] = 0.0
-    grasp_position: Annotated[PerAxis, _one_or_three(0.01)] = 0.0
-    grasp_orientation_deg: Annotated[PerAxis, _one_or_three(20)] = 0.0
+    socket_position: Annotated[PerAxis, _one_or_three(0.1), _AS_IT_IS] = 0.0
+    socket_orientation_deg: Annotated[PerAxis, _one_or_three(45), _AS_IT_IS] = 0.0
+    grasp_position: Annotated[PerAxis, _one_or_three(0.01), _AS_IT_IS] = 0.0
+    grasp_orientation_deg: Annotated[PerAxis, _one_or_three(20), _AS_IT_IS] = 0.0
 
 
 class Noise(Config):

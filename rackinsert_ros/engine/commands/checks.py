@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rackinsert_ros.contract import Command, Task
+from rackinsert_ros.engine.commands.clamped_impedance import ClampedImpedance
 from rackinsert_ros.engine.commands.impedance import Impedance
 from rackinsert_ros.engine.commands.joint_positions import JointPositions
 from rackinsert_ros.engine.commands.joint_velocities import JointVelocities
@@ -17,7 +18,14 @@ from rackinsert_ros.engine.commands.values import ControllerError, as_array
 
 __all__ = ["FINAL_STAGES", "KINDS", "STAGE_PATTERN", "ControllerError", "checked", "kind_of"]
 
-KINDS: list[type[CommandKind]] = [Impedance, TcpPose, JointPositions, TcpTwist, JointVelocities]
+KINDS: list[type[CommandKind]] = [
+    ClampedImpedance,
+    Impedance,
+    TcpPose,
+    JointPositions,
+    TcpTwist,
+    JointVelocities,
+]
 """A command is of the first kind that applies."""
 STAGE_PATTERN = "[A-Za-z][A-Za-z0-9_]{0,31}"
 FINAL_STAGES = ("SUCCESS", "FAIL")

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from rackinsert_ros.control.aic.checkout import policy_file
 from rackinsert_ros.control.host import SHIPPED, ControllerFactory, factory_of, load_controller
 from rackinsert_ros.runs.workers.python_objects import PythonObjects, as_class, definition_of
 
@@ -43,7 +44,9 @@ class ControllerSource:
 def _file_digest(controller: str) -> str:
     """Of the one file that a loaded controller was named in."""
     source = SHIPPED.get(controller, controller).rpartition(":")[0]
-    file = Path(getattr(sys.modules.get(source), "__file__", None) or source)
+    file = policy_file(controller) or Path(
+        getattr(sys.modules.get(source), "__file__", None) or source
+    )
     return _digest(file.read_bytes()) if file.is_file() else "unknown"
 
 

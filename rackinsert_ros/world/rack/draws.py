@@ -103,8 +103,8 @@ def _panel_pose(suite: Suite, draws: Draws) -> Pose:
     yaw = draws.between("panel_yaw", -math.radians(panel.yaw_deg), math.radians(panel.yaw_deg))
     roll = draws.between("panel_roll", -math.radians(panel.roll_deg), math.radians(panel.roll_deg))
     flange = draws.vector("panel", panel.position)
-    flange += (panel.reach, 0, panel.height + _UPRIGHT_RISE * math.sin(tilt))
-    turned = Pose.from_rotation_vector(flange, (0, 0, yaw))
+    flange += (panel.reach, panel.sideways, panel.height + _UPRIGHT_RISE * math.sin(tilt))
+    turned = Pose.from_rotation_vector(flange, (0, 0, math.radians(panel.heading_deg) + yaw))
     tilted = turned @ Pose.from_rotation_vector((0, 0, 0), (0, -tilt, 0)) @ _FLAT
     return tilted @ Pose.from_rotation_vector((0, 0, _FLANGE_TO_MOUTH), (0, 0, roll))
 

@@ -40,6 +40,8 @@ class PanelRanges(Config):
     yaw_deg: float = Field(default=0.0, ge=0, le=90)
     roll_deg: float = Field(default=0.0, ge=0, le=180)
     reach: float = Field(default=0.5, ge=0.1, le=3)
+    sideways: float = Field(default=0.0, ge=-3, le=3)
+    heading_deg: float = Field(default=0.0, ge=-180, le=180)
     height: float = Field(default=0.42, ge=0.1, le=3)
     occupied: float = Field(default=0.0, ge=0, le=1)
     start_distance: float = Field(default=0.06, ge=0.005, le=0.3)

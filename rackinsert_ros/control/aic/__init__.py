@@ -1,0 +1,1 @@
+"""Runs a policy that was written for Intrinsic's AI for Industry Challenge. See docs/aic.md."""

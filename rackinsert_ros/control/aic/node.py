@@ -1,0 +1,80 @@
+"""The `parent_node` that a policy is built with. It is on no ROS graph."""
+
+from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import Any
+
+import rclpy.logging
+from rclpy.exceptions import ParameterNotDeclaredException
+from rclpy.parameter import Parameter
+
+from rackinsert_ros.control.aic.cell import Cell
+from rackinsert_ros.control.aic.clock import Clock
+from rackinsert_ros.control.aic.transforms import Transforms
+from rackinsert_ros.errors import InputError, suggest
+
+_NAME = "aic_model"
+_LOG_LEVELS = ("debug", "info", "warn", "error", "fatal")
+
+
+def log_level(parameters: dict[str, Any]) -> int:
+    """Of the parameter `log_level`. Raises `InputError` for one that ROS 2 does not have."""
+    name = str(parameters.get("log_level", "warn")).lower()
+    if name not in _LOG_LEVELS:
+        raise InputError(f"log_level: there is no level {name!r}; {suggest(name, _LOG_LEVELS)}")
+    return int(rclpy.logging.LoggingSeverity[name.upper()])
+
+
+class Node:
+    """`parameters` override the defaults of those that the policy declares."""
+
+    is_active = True
+
+    def __init__(self, cell: Cell, clock: Clock, parameters: dict[str, Any]) -> None:
+        self._clock, self._overrides = clock, parameters
+        self._parameters = {"use_sim_time": Parameter("use_sim_time", value=True)}
+        self._logger = rclpy.logging.get_logger(_NAME)
+        self._logger.set_level(log_level(parameters))
+        self._warnings: set[str] = set()
+        self._tf_buffer = Transforms(cell, clock, self.warn_once)
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._warnings:
+            self._warnings.add(text)
+            self._logger.warning(text)
+
+    def get_name(self) -> str:
+        return _NAME
+
+    def get_logger(self) -> Any:
+        return self._logger
+
+    def get_clock(self) -> Clock:
+        return self._clock
+
+    def declare_parameter(self, name: str, value: Any = None, *_: Any, **_options: Any) -> Any:
+        default = None if isinstance(value, Parameter.Type) else value
+        self._parameters[name] = Parameter(name, value=self._overrides.get(name, default))
+        return self._parameters[name]
+
+    def declare_parameters(self, namespace: str, parameters: Iterable[tuple]) -> list[Any]:
+        prefix = f"{namespace}." if namespace else ""
+        return [self.declare_parameter(prefix + name, *rest) for name, *rest in parameters]
+
+    def has_parameter(self, name: str) -> bool:
+        return name in self._parameters
+
+    def get_parameter(self, name: str) -> Any:
+        if name not in self._parameters:
+            raise ParameterNotDeclaredException(name)
+        return self._parameters[name]
+
+    def create_publisher(self, *_: Any, **_options: Any) -> SimpleNamespace:
+        """For a policy's debugging topics. Nothing listens."""
+        return SimpleNamespace(publish=lambda _message: None, get_subscription_count=lambda: 0)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"the node has no {name} in RackInsert, where a policy is on no ROS graph; "
+            "docs/aic.md lists what it has"
+        )
