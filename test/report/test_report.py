@@ -247,19 +247,19 @@ def test_a_report_of_the_rack_leads_with_each_connector(tmp_path):
     assert [page.row(name)[1] for name in ("3: insertion", "Total")] == ["54", "100"]
 
 
-def test_a_controller_that_moves_the_port_is_flagged_in_the_summary_and_the_report(tmp_path, capfd):
-    class MovesThePort:
+def test_a_controller_that_moves_the_arm_is_flagged_in_the_summary_and_the_report(tmp_path, capfd):
+    class MovesTheArm:
         def reset(self, task): ...
 
         def act(self, observation):
             if observation.time == 0.04:
                 for world in (each for each in gc.get_objects() if isinstance(each, Simulation)):
-                    world.model.site_pos[world.parts.mouth] += (0, 0, 0.05)
+                    world.data.qpos[world.parts.qpos[0]] += 0.5
             stage = "SUCCESS" if observation.time > 0.1 else "WAIT"
             return Command(observation.joint_positions, stage=stage)
 
-    run = evaluate(MovesThePort, suite="random", set={"time_limit": 1}, out=tmp_path / "run")
+    run = evaluate(MovesTheArm, suite="random", set={"time_limit": 1}, out=tmp_path / "run")
     summary = capfd.readouterr().err
     assert "false claims of SUCCESS: 1\nthe suite was changed: time_limit=1\n" in summary
     for text in (summary, Page(run.path / "report.html").text):
-        assert "in trial 0, the port jumps by 50 mm at 0.06 s" in text
+        assert re.search(r"in trial 0, the plug jumps by \d+ mm at 0.06 s", text)
