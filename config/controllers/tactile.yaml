@@ -1,4 +1,4 @@
-# The defaults of the `tactile` controller. Units are SI. docs/rack.md gives its strategy.
+# The defaults of the `tactile` controller. Units are SI. docs/baselines.md gives its strategy.
 position_error: 0.003        # between plug and port, per axis, at most
 approach_speed: 0.15
 touch_speed: 0.02
@@ -13,6 +13,7 @@ search_stiffness: 6000.0     # sideways
 search_turn_stiffness: 30.0  # against tilting
 turn_stiffness: 2.0          # otherwise
 torque_gain: 2.0             # with which the arm adds to the torque of the walls
+trim_rate: 4.0               # 1/s, at which that help grows while the plug sticks
 wiggle_torque: 0.06          # while the plug sticks
 wiggle_frequency: 0.9
 dip_depth: 0.00015           # from which it stops dragging, and lets the plug sink

@@ -1,6 +1,6 @@
 """The rack's baseline, which feels its way in under impedance control.
 
-docs/controllers.md explains the strategy. It works in the frame of the estimated socket.
+docs/baselines.md explains the strategy. It works in the frame of the estimated socket.
 """
 
 import functools
@@ -25,13 +25,17 @@ _INSERT_STIFFNESS, _SINK_STIFFNESS = 1000.0, 200.0  # sideways
 _GAP = 0.0012  # m, that the plug keeps from where the rim may be
 _PEAK_TO_MEAN = 15 / 8  # of the speed in a minimum-jerk move
 _SETTLE_TIME, _WEIGH_TIME = 0.3, 0.2  # s
+_MAX_WEIGHINGS = 12
+_REST_TRAVEL, _REST_TURN = 0.00015, 0.0005  # m and rad in one weighing
 _YIELD_TIME = 0.1  # s, in which the target gives way to where the walls hold the plug
 _STALL_TIME, _STALL_TRAVEL = 0.12, 0.0002  # less than this many m in this many s is a stall
 _LATCH_ZONE = 0.0022  # m before the bottom, within which a stall may be the latch
 _TORQUE_SMOOTHING = 0.15  # s
 _MAX_ASSIST = 0.25  # N m
+_TORQUE_FLOOR, _MAX_TRIM = 0.1, 2.0  # N m: what counts as pressing on the walls; a joint's friction
 _JAM_TIME = 2.0  # s of a stall, after which it starts again
-_PUSH_RATE = 40.0  # N/s
+_PUSH_RATE, _FRICTION_RATE = 40.0, 10.0  # N/s
+_ROLLS = (0.0, 0.03, -0.03)  # rad, of each attempt in turn; a flat rim tells nothing of the roll
 _ZERO = (0.0, 0.0, 0.0)
 
 # A step yields its stage's name once a tick, having moved the target. Some return if they worked.
@@ -55,6 +59,7 @@ class Parameters(Config):
     wiggle_frequency: PositiveFloat
     jam_force: PositiveFloat
     torque_gain: NonNegativeFloat
+    trim_rate: NonNegativeFloat
     sink_force: PositiveFloat
     dip_depth: PositiveFloat
     entry_depth: PositiveFloat
@@ -76,7 +81,7 @@ class Tactile:
         self._steps: Step | None = None
         self._stiffness: tuple[float, ...] = _STIFF
         self._cable_force = self._cable_torque = _ZERO  # what it exerts against the cable
-        self._turning_torque = self._felt_torque = _ZERO
+        self._turning_torque = self._felt_torque = self._trim = _ZERO
         self._depths: deque[float] = deque(maxlen=self._ticks(_STALL_TIME) + 1)
 
     def act(self, observation: Observation) -> Command:
@@ -99,7 +104,7 @@ class Tactile:
     def _sequence(self) -> Step:
         margin = self._set.position_error + _GAP
         for attempt in itertools.count():
-            yield from self._approach((0, 0, -margin))
+            yield from self._approach((0, 0, -margin), (0, 0, _ROLLS[attempt % len(_ROLLS)]))
             yield from self._weigh_cable()
             if (yield from self._touch_down(margin)):
                 rim = self._plug.tip[Z]
@@ -110,29 +115,33 @@ class Tactile:
                 yield from itertools.repeat("SUCCESS")
             yield from self._withdraw(rim - _GAP)
 
-    def _approach(self, hover: Vector) -> Step:
+    def _approach(self, hover: Vector, turn: Vector) -> Step:
         plug, self._stiffness = self._plug, _STIFF
         start, start_turn = plug.tip, plug.tip_turn
-        distance = max(math.dist(start, hover), 0.2 * math.hypot(*start_turn))
+        distance = max(math.dist(start, hover), 0.2 * math.dist(start_turn, turn))
         ticks = self._ticks(max(0.3, _PEAK_TO_MEAN * distance / self._set.approach_speed))
         for tick in range(ticks):
             share = blend((tick + 1) / ticks)
             plug.position = add(start, subtract(hover, start), share)
-            plug.turn = add(start_turn, start_turn, -share)
+            plug.turn = add(start_turn, subtract(turn, start_turn), share)
             yield "APPROACH"
 
     def _weigh_cable(self) -> Step:
         """The springs' stretch at rest is the cable's pull; the sensor mixes that with its bias."""
         plug, ticks = self._plug, self._ticks(_WEIGH_TIME)
         yield from itertools.repeat("HOVER", self._ticks(_SETTLE_TIME))
-        force, torque = self._cable_force, self._cable_torque
-        readings = []
-        for _ in range(ticks):
-            readings.append(self._observation)
-            force = add(force, subtract(plug.position, plug.tip), _STIFF[0] / ticks)
-            x, y, z = subtract(plug.turn, plug.tip_turn)
-            torque = add(torque, (x * _STIFF[3], y * _STIFF[4], z * _STIFF[5]), 1 / ticks)
-            yield "HOVER"
+        for _ in range(_MAX_WEIGHINGS):  # a heavy arm takes longer to come to rest
+            force, torque = self._cable_force, self._cable_torque
+            start, start_turn, readings = plug.tip, plug.tip_turn, []
+            for _ in range(ticks):
+                readings.append(self._observation)
+                force = add(force, subtract(plug.position, plug.tip), _STIFF[0] / ticks)
+                x, y, z = subtract(plug.turn, plug.tip_turn)
+                torque = add(torque, (x * _STIFF[3], y * _STIFF[4], z * _STIFF[5]), 1 / ticks)
+                yield "HOVER"
+            travel, turn = math.dist(start, plug.tip), math.dist(start_turn, plug.tip_turn)
+            if travel < _REST_TRAVEL and turn < _REST_TURN:
+                break
         self._cable_force, self._cable_torque = force, torque
         plug.tare(readings)
 
@@ -143,7 +152,10 @@ class Tactile:
         while plug.tip[Z] < limit:
             is_pressing = self._push(settings.touch_speed, settings.press_force)
             if is_pressing and self._is_stalled():
-                return True
+                if -plug.force[Z] > settings.press_force / 2:
+                    return True
+                # Nothing is felt, so it is the arm's own friction that holds it back.
+                self._cable_force = add(self._cable_force, (0, 0, _FRICTION_RATE), self._period)
             yield "TOUCH"
         return False
 
@@ -203,7 +215,7 @@ class Tactile:
                 force = min(force + _PUSH_RATE * self._period, limit)
             self._help_to_turn(tick, is_stalled)
             if stalled > _JAM_TIME:
-                self._turning_torque = _ZERO
+                self._turning_torque = self._trim = _ZERO
                 # On the rack the trial would have ended by now, were the plug seated.
                 return is_near_bottom and task.mating_force is None
             yield "INSERT"
@@ -221,7 +233,7 @@ class Tactile:
             leash = 3 * self._set.press_force / _AXIAL_STIFFNESS
             plug.position = (plug.position[X], plug.position[Y], max(depth, plug.tip[Z] - leash))
             yield "RETRY"
-        self._turning_torque = _ZERO
+        self._turning_torque = self._trim = _ZERO
 
     def _soften(self, sideways: float, turning: float) -> None:
         self._stiffness = (
@@ -257,6 +269,13 @@ class Tactile:
         )
         felt = max(math.hypot(*self._felt_torque), 1e-9)
         assist = add(_ZERO, self._felt_torque, min(settings.torque_gain, _MAX_ASSIST / felt))
+        if is_stuck:  # the help then keeps growing, as it must against friction in the joints
+            growth = settings.trim_rate * self._period * max(1 - _TORQUE_FLOOR / felt, 0.0)
+            trim = add(self._trim, self._felt_torque, growth)
+            self._trim = add(_ZERO, trim, _MAX_TRIM / max(math.hypot(*trim), _MAX_TRIM))
+        else:
+            self._trim = add(_ZERO, self._trim, 1 - share)
+        assist = add(assist, self._trim)
         phase = math.tau * settings.wiggle_frequency * tick * self._period
         wiggle = (math.cos(phase), math.sin(phase), 0.5 * math.sin(0.7 * phase))
         self._turning_torque = add(assist, wiggle, settings.wiggle_torque * is_stuck)

@@ -3,6 +3,7 @@
 import pytest
 from support.driving import MM, Driver
 
+from rackinsert_ros.scoring.jumps import jump_warnings
 from rackinsert_ros.world.board.layout import CAGE_PITCH
 
 
@@ -58,3 +59,13 @@ def test_the_wrong_port(honest):
     result = Driver().insert(x=CAGE_PITCH).result()
     assert (result["outcome"], result["total"]) == ("wrong_port", -11)
     assert result["total"] < honest
+
+
+@pytest.mark.parametrize("what", ["plug", "port"])
+def test_moving_the_simulators_state_is_warned_of(what):
+    driver = Driver().wait(0.1)
+    assert driver.result()["warnings"] == []
+    record = driver.log.record()
+    for name in {"plug": ["tip"], "port": ["mouth", "bottom"]}[what]:
+        record.history.columns[name][3:, 2] += 30 * MM
+    assert jump_warnings(record) == [f"the {what} jumps by 30 mm at 0.06 s"]
