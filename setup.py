@@ -60,6 +60,7 @@ setup(
         "jinja2>=3.1",
         "mujoco>=4.2,<4.3",
         "numpy>=1.26",
+        "pillow>=10.1",
         "pydantic>=2.7",
         "rich>=13",
         "rosbags>=0.11",
@@ -71,8 +72,10 @@ setup(
             f"ros-jazzy-rclpy[fastrtps]==7.1.6; {WHEEL_PLATFORM}",
             f"ros-jazzy-common-interfaces==5.3.6; {WHEEL_PLATFORM}",
         ],
-        "video": ["imageio-ffmpeg>=0.5", "pillow>=10.1"],
         "aic": ["greenlet>=3.0", "transforms3d>=0.4.2"],  # the second is for AIC's CheatCode
+        "video": ["imageio-ffmpeg>=0.5"],
+        # Later releases of OpenCV would put NumPy 2 over the 1.26 of an installed Jazzy.
+        "vision": ["opencv-python-headless>=4.10.0.84,<4.12"],
         "gym": ["gymnasium>=1.0"],
         # runs/workers/cluster.py patches a private method of Ray, which any release may rename.
         "ray": ["ray>=2.61,<2.62"],

@@ -31,6 +31,7 @@ SHIPPED = {
     "compliant": "rackinsert_ros.control.compliant:Compliant",
     "tactile": "rackinsert_ros.control.tactile:Tactile",
     "oracle": "rackinsert_ros.control.oracle:Oracle",
+    "visual": "rackinsert_ros.control.visual.controller:Visual",
 }
 ControllerFactory = Callable[[], Controller]
 T = TypeVar("T")
