@@ -7,6 +7,7 @@ import numpy as np
 from rackinsert_ros.engine.arm import Arm
 from rackinsert_ros.engine.arm_config import WRENCH, arm_config
 from rackinsert_ros.engine.real_arm import scene_at_real_socket
+from rackinsert_ros.engine.sensors.real_cameras import check_real_cameras
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import SafetyError
@@ -39,6 +40,8 @@ def check_setup(setup: TrialSetup, seed: int, may_render: bool = True) -> None:
                     f"robot config: {key}.pos_range: leaves out where trials start, "
                     f"{start:.4g} +- {spread:g}; widen it, or set home in the suite"
                 )
+    if setup.hardware and setup.suite.cameras:
+        check_real_cameras(setup.suite.cameras, setup.robot)
     simulated = setup.model_copy(update={"hardware": False})
     try:
         Arm(simulation, simulated, np.random.default_rng(0)).sense()

@@ -23,6 +23,7 @@ from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.real_arm import RealArm, scene_at_real_socket
 from rackinsert_ros.engine.sensors import SENSORS
 from rackinsert_ros.engine.sensors.cameras import Cameras, Shot
+from rackinsert_ros.engine.sensors.real_cameras import RealCameras
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial_info import describe
 from rackinsert_ros.frames import Ending, Frame, Reason
@@ -58,6 +59,9 @@ class Trial:
             if setup.hardware
             else Arm(simulation, setup, noise_generator(seed))
         )
+        self._real_cameras = (
+            RealCameras(self.arm.robot, suite.cameras) if setup.hardware and suite.cameras else None
+        )
         self._last_tick = math.ceil(suite.time_limit / suite.control_period - 1e-9)
         self._ctrl, self._qpos = simulation.data.ctrl, simulation.data.qpos
         self._log_names: set[str] = set()
@@ -80,7 +84,8 @@ class Trial:
     def _shoot(self) -> None:
         frame = self.frame
         if self.cameras and self.cameras.is_due(frame):
-            self.shot = self.cameras.shoot(frame.tick, frame.time, frame.qpos)
+            source = self._real_cameras or self.cameras
+            self.shot = source.shoot(frame.tick, frame.time, frame.qpos)
 
     @property
     def held_command(self) -> Command | None:

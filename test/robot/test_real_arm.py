@@ -1,20 +1,25 @@
 """What happens before each trial on hardware: the guarded reset, and zeroing the wrist sensor."""
 
 import copy
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
 import pytest
 from support.bench_device import TYPE, Bench
+from support.devices import PEERS, in_private_network, needs
 from support.robots import SEVEN_JOINTS, seven_joint_suite
 
 from rackinsert_ros import Command, Kinematics, Pose
+from rackinsert_ros.engine.checks import check_setup
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.robot import RobotConfig, SafetyError
-from rackinsert_ros.world.suite import HOME, JOINT_NAMES
+from rackinsert_ros.robot.config import DeviceConfig
+from rackinsert_ros.world.suite import HOME, JOINT_NAMES, load_suite
 
 SOCKET = Pose((-0.4316, 0.17, 0.13), (1, 0, 0, 0))
 DEPTH = 0.0458
@@ -160,3 +165,42 @@ def test_an_arm_of_seven_joints_on_hardware(tmp_path, session):
         assert env.step(speeds)[0]["joint_velocities"] == pytest.approx(0.5 * speeds)
         with pytest.raises(RackInsertError, match="cannot be copied"):
             copy.deepcopy(env)
+
+
+def with_camera(interface, width=8, **cameras):
+    """A setup whose one camera, `wrist`, is a device."""
+    cam = [{"name": "wrist", "width": width, "height": 6}]
+    device = DeviceConfig.model_validate({"interface": interface, "timeout": 60, "cam": cam})
+    config = ur5e(HOME)
+    config = config.model_copy(update={"devices": config.devices | {"wrist": device}})
+    mounts = {"wrist": {"position": [0.05, 0, 0], "quaternion": [0, 0, 0, 1]}}
+    suite = load_suite("nominal", None, {"cameras": {"size": [8, 6], "mounts": mounts} | cameras})
+    return TrialSetup(suite=suite, robot=config, hardware=True, unattended=True)
+
+
+@needs("pyrealsense2")
+@in_private_network
+def test_a_trial_has_the_images_of_a_realsense(tmp_path, session):
+    recording = tmp_path / "camera.db3"
+    subprocess.run([sys.executable, PEERS / "realsense_recorder.py", recording], check=True)
+    setup = with_camera({"type": "realsense", "recording_file": str(recording)})
+    check_setup(setup, 0)
+    trial = Trial(setup, 0, hardware=session)
+    for time in [0] * 5 + [0.1]:
+        seen = trial.observe()
+        assert seen.image_time == time
+        assert np.array_equal(seen.images["wrist"], np.tile((200, 100, 10), (6, 8, 1)))
+        trial.step(Command(seen.joint_positions))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"width": 16}, "camera 'wrist' needs a device of that name, .* width 8 and height 6"),
+        ({"depth": True}, "depth is not aligned"),
+        ({"noise": 2}, "on hardware stay as they are"),
+    ],
+)
+def test_cameras_that_hardware_cannot_give_are_refused_before_it_connects(changes, message):
+    with pytest.raises(InputError, match=message):
+        check_setup(with_camera({"type": "realsense"}, **changes), 0)
