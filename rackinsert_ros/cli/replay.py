@@ -43,6 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="write a bag for RViz (default: into the trial's folder)",
     )
+    parser.add_argument(
+        "--cameras",
+        action="store_const",
+        const=True,
+        help="add the images of the trial's cameras to the viewer, the video or the bag",
+    )
     parser.epilog = "Keys: " + "; ".join(f"{key}: {job}" for key, job in viewer.KEYS.items()) + "."
 
 
@@ -60,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
     speed = arguments.speed or 1.0
     if arguments.bag is not None:
-        _make_bag(*_trial(arguments), arguments.bag)
+        _make_bag(*_trial(arguments), arguments.bag, bool(arguments.cameras))
     elif arguments.video is None:
         viewer.play(_clip(arguments), speed)
     else:
@@ -75,8 +81,12 @@ def _check(arguments: argparse.Namespace) -> None:
     given = {name for name, value in vars(arguments).items() if value is not None}
     if "trace" in given and given & {"folder", "trial"}:
         raise InputError("--trace plays a file in place of a run; leave out RUN and --trial")
+    if {"trace", "cameras"} <= given:
+        raise InputError("a trace has no cameras; replay its run, or leave out --cameras")
     if "bag" in given and (others := given & {"trace", "scene", "speed", "video", "width"}):
-        raise InputError(f"--bag takes only a run and --trial; leave out --{min(others)}")
+        raise InputError(
+            f"--bag takes only a run, --trial and --cameras; leave out --{min(others)}"
+        )
     if "width" in given and "video" not in given:
         raise InputError("--width is that of a video; add --video out.mp4")
     if "folder" in given and Path(arguments.folder).suffix.lower() == ".csv":
@@ -93,17 +103,17 @@ def _clip(arguments: argparse.Namespace) -> Clip:
     scene = None if arguments.scene is None else user_path(arguments.scene)
     if arguments.trace is not None:
         return sources.trace_clip(user_path(arguments.trace), scene, warn)
-    return sources.trial_clip(*_trial(arguments), scene, warn)
+    return sources.trial_clip(*_trial(arguments), scene, warn, bool(arguments.cameras))
 
 
-def _make_bag(stored: Run, index: int, folder: str) -> None:
+def _make_bag(stored: Run, index: int, folder: str, cameras: bool) -> None:
     """A trial's own bag is kept, since it may hold a user's topics."""
     from rackinsert_ros.replay.bag import export_bag  # slow to import
 
     stored.trial(index)
     path = user_path(folder) if folder else trial_folder(stored.path, index) / BAG
-    if folder or not path.exists():
-        export_bag(path, stored, sources.repeat_trial(stored, index, warn))
+    if folder or cameras or not path.exists():
+        export_bag(path, stored, sources.repeat_trial(stored, index, warn), cameras)
     print(f"bag:  {as_typed(path)}")
     if not folder:
         launch = "ros2 launch rackinsert_ros replay.launch.py"

@@ -10,10 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from rackinsert_ros.engine.real_arm import scene_at_real_socket
+from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import Frame, FrameLog, TrialInfo
 from rackinsert_ros.replay import messages
 from rackinsert_ros.replay.bag_writer import Channel, Message, bag_messages, write_messages
+from rackinsert_ros.replay.camera_messages import shot_messages
 from rackinsert_ros.replay.markers import SceneView
 from rackinsert_ros.replay.messages import MARKERS, ROBOT_DESCRIPTION, TF, TF_STATIC, Topic
 from rackinsert_ros.replay.transforms import Transforms
@@ -38,14 +40,18 @@ def write_bag(
     `extra` are a user's messages, in any order, as `Message(Channel(name, type), time_ns, data)`.
     """
     run = Run(folder.parents[1])
-    stream_bag(folder / BAG, run, log.info, log.frames, lambda: result, start_ns, extra)
+    in_order = sorted(extra, key=lambda message: message.time_ns)
+    stream_bag(folder / BAG, run, log.info, log.frames, lambda: result, start_ns, in_order)
 
 
-def export_bag(path: Path, run: Run, log: FrameLog) -> None:
+def export_bag(path: Path, run: Run, log: FrameLog, cameras: bool = False) -> None:
     """Write a stored trial's bag to the new folder `path`, whole or not at all.
 
     `log` is the trial simulated again, as a run does not store what the sensors read.
+    With `cameras`, the bag has their images too.
     """
+    start = messages.FIRST_START_NS
+    images = _images(StoredImages(run.setup, log.record()), log.info, start) if cameras else ()
     if path.exists():
         raise InputError(f"{path} already exists; play it, or choose another folder for the bag")
     try:
@@ -53,7 +59,7 @@ def export_bag(path: Path, run: Run, log: FrameLog) -> None:
         with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as drafts:
             draft = Path(drafts, path.name)
             result = run.trial(log.info.index)
-            stream_bag(draft, run, log.info, log.frames, lambda: result, messages.FIRST_START_NS)
+            stream_bag(draft, run, log.info, log.frames, lambda: result, start, images)
             draft.rename(path)
     except OSError as error:
         raise InputError(
@@ -70,7 +76,10 @@ def stream_bag(
     start_ns: int,
     extra: Iterable[Message] = (),
 ) -> None:
-    """Write the frames as they come. `result` is called once there is one with an ending."""
+    """Write the frames as they come. `result` is called once there is one with an ending.
+
+    `extra` must be in order of time.
+    """
     setup = run.setup
     if setup.hardware:
         scene = scene_at_real_socket(setup, info.seed)
@@ -81,7 +90,7 @@ def stream_bag(
     streams = (
         _ticks(info, ticks, result, start_ns),
         _pictures(scene, info, pictured, result, start_ns),
-        sorted(extra, key=lambda message: message.time_ns),
+        extra,
     )
     write_messages(path, heapq.merge(*streams, key=lambda message: message.time_ns))
 
@@ -143,6 +152,13 @@ def _pictures(
         yield Message(_channel(TF), stamp, transforms.moving(frame, joints, stamp))
         markers = view.markers(frame, result() if frame.ending else None)
         yield Message(_channel(MARKERS), stamp, markers)
+
+
+def _images(images: StoredImages, info: TrialInfo, start_ns: int) -> Iterator[Message]:
+    for shot in images:
+        stamp = start_ns + round(shot.time * messages.SECOND)
+        for topic, message in shot_messages(bag_messages(), info.task, shot, stamp, lambda _: True):
+            yield _message(topic, stamp, message)
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
+from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.pose import Array
 
 SLOWEST, FASTEST = 0.01, 100.0  # times real time
@@ -24,6 +25,7 @@ class Clip:
     mouth: Array  # the point to look at
     inward: Array  # from the mouth to the port's bottom
     verdict: str = ""
+    images: StoredImages | None = None  # to show beside the scene
 
     @property
     def last(self) -> int:

@@ -115,6 +115,7 @@ class Messages:
         find_class: gives the class of a name such as `std_msgs/msg/String`.
         serialize: gives the little-endian CDR of a message and its type's name.
         numbers: makes the value of a `float64[]` field.
+        octets: makes the value of a `uint8[]` field.
     """
 
     def __init__(
@@ -122,10 +123,11 @@ class Messages:
         find_class: Callable[[str], Any],
         serialize: Callable[[Message, str], bytes | memoryview],
         numbers: Callable[[Array], Any] = np.asarray,
+        octets: Callable[[bytes], Any] = lambda data: np.frombuffer(data, np.uint8),
     ) -> None:
         self.find_class = functools.cache(find_class)
         self.serialize = serialize
-        self._numbers = numbers
+        self.numbers, self.octets = numbers, octets
         self.template = functools.lru_cache(maxsize=256)(self._template)
 
     def new(self, message_type: str, /, **fields: Any) -> Message:
@@ -183,7 +185,7 @@ class Messages:
         if topic.type == TCP_COMMAND.type:
             return self.transform(stamp_ns, numbers, stage, topic.frame)
         if topic.type == JOINT_STATES.type:
-            parts = map(self._numbers, np.split(numbers, (len(names), 2 * len(names))))
+            parts = map(self.numbers, np.split(numbers, (len(names), 2 * len(names))))
             fields = dict(zip(("position", "velocity", "effort"), parts, strict=True))
             header = self.header(stamp_ns, stage)
             return self.new(topic.type, header=header, name=list(names), **fields)

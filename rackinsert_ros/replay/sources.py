@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from rackinsert_ros.engine.repeat import simulate_again
+from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FrameLog, TrialInfo
 from rackinsert_ros.pose import Array
@@ -52,8 +53,8 @@ def repeat_trial(run: Run, index: int, warn: Warn) -> FrameLog:
     return log
 
 
-def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn) -> Clip:
-    """`scene` is shown in place of the trial's own."""
+def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn, cameras: bool = False) -> Clip:
+    """`scene` is shown in place of the trial's own. With `cameras`, the clip has their images."""
     result, record = run.trial(index), run.record(index)
     if record.history.qpos is None or not record.info.scene_xml:
         record = repeat_trial(run, index, warn).record()
@@ -73,6 +74,7 @@ def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn) -> Clip:
         mouth=mouth[-1],
         inward=history.bottom[-1] - mouth[-1],
         verdict=f"{result['outcome']}, score {result['total']:.1f}",
+        images=StoredImages(run.setup, record) if cameras else None,
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from rackinsert_ros.contract import Task
 from rackinsert_ros.frames import TRUE_TIP, Frame
 from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.replay.camera_messages import optical_frame
 from rackinsert_ros.replay.cdr import Template
 from rackinsert_ros.replay.messages import NOMINAL_TIP, TF, TOOL, WORLD, Messages
 from rackinsert_ros.replay.urdf import BASE, HALF_TURN, ArmDescription
@@ -37,6 +38,8 @@ class Transforms:
         poses = {(link.name, link.parent): link.origin for link in links}
         poses[NOMINAL_TIP, TOOL] = self._task.grasp
         poses["socket_estimate", WORLD] = self._task.socket_pose
+        for name, camera in self._task.cameras.items():
+            poses[optical_frame(name), TOOL] = camera.pose
         numbers = np.concatenate([pose.to_numbers() for pose in poses.values()])
         return self._serialize(list(poses), stamp_ns, numbers)
 

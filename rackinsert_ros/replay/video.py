@@ -13,6 +13,8 @@ import numpy as np
 
 from rackinsert_ros.errors import InputError, RackInsertError, import_extra, one_line
 from rackinsert_ros.replay import views
+from rackinsert_ros.replay.camera_strip import camera_strip
+from rackinsert_ros.replay.caption import Caption
 from rackinsert_ros.replay.clip import Clip
 from rackinsert_ros.world.camera import Camera
 
@@ -40,8 +42,7 @@ def format_of(path: Path) -> Format:
         raise InputError(f"{path} is a folder; name a file")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}; create it, or choose another --video")
-    for module in ("imageio_ffmpeg", "PIL"):
-        import_extra(module, "video")
+    import_extra("imageio_ffmpeg", "video")
     return FORMATS[path.suffix.lower()]
 
 
@@ -65,14 +66,13 @@ def write_video(
 ) -> None:
     """An earlier file at `path` is replaced only by a whole video."""
     kind = format_of(path)
-    from rackinsert_ros.replay.caption import Caption  # which needs the extra
-
     rows = rows_shown(clip, speed, kind.rate)
     side = (width or kind.width) // 2
     height = 2 * round(0.4 * side)  # H.264 wants even sizes
     caption, data = Caption(clip, 2 * side), mujoco.MjData(clip.model)
     cameras = views.overview(clip), views.close_up(clip)
-    picture = np.empty((height + caption.height, 2 * side, 3), np.uint8)
+    strip_height = 2 * (side // 3) if clip.images else 0  # three square images fill it
+    picture = np.empty((height + strip_height + caption.height, 2 * side, 3), np.uint8)
     with (
         Camera(clip.model, cameras[0], side, height) as camera,
         _encoder(path, kind, picture.shape) as encoder,
@@ -86,7 +86,10 @@ def write_video(
                     camera.shadows = not left
                     picture[:height, left : left + side] = camera.rgb(data, clip.qpos[row])
                 picture[:height, side - 1 : side + 1] = 0
-                picture[height:] = np.asarray(caption.image(row))
+                if clip.images:
+                    strip = camera_strip(clip.images.at(row).images, 2 * side, strip_height)
+                    picture[height : -caption.height] = strip
+                picture[-caption.height :] = np.asarray(caption.image(row))
             encoder.write(picture.tobytes())
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from rackinsert_ros.replay import views
+from rackinsert_ros.replay.camera_strip import camera_strip
 from rackinsert_ros.replay.clip import Clip
 from rackinsert_ros.replay.playback import Playback
 from rackinsert_ros.replay.window import Window
@@ -21,6 +22,7 @@ KEYS = {
     "Ctrl Q": "quit",
 }
 _PERIOD = 1 / 60  # s between pictures
+_STRIP = (600, 200)  # pixels, for the cameras' images
 
 
 def play(clip: Clip, speed: float) -> None:
@@ -29,6 +31,7 @@ def play(clip: Clip, speed: float) -> None:
     about = {"showing": clip.title} | ({"result": clip.verdict} if clip.verdict else {})
     with Window(clip.model, "to watch without one, add --video out.mp4") as window:
         actions, then = _actions(clip, playback, window), time.monotonic()
+        shown = None
         while window.is_open:
             for key in filter(actions.get, window.pressed()):
                 actions[key]()
@@ -36,6 +39,10 @@ def play(clip: Clip, speed: float) -> None:
                 f"{playback.speed:g}x{', paused' * playback.paused}{', loop' * playback.looping}"
             )
             readings = clip.readings(playback.row) | {"playback": state}
+            shot = clip.images.at(playback.row) if clip.images else None
+            if shot and shot is not shown:
+                shown = shot
+                window.show_picture(camera_strip(shot.images, *_STRIP))
             window.show(clip.qpos[playback.row], about | readings, KEYS)
             time.sleep(_PERIOD)
             now = time.monotonic()

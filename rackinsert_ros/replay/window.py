@@ -11,6 +11,7 @@ import mujoco
 
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array
+from rackinsert_ros.world.camera import Rgb
 
 _CORNERS = ("mjGRID_TOPRIGHT", "mjGRID_BOTTOMRIGHT")  # MuJoCo's help is on the left
 _CLOSING_TIME = 30.0
@@ -66,6 +67,11 @@ class Window:
             ]
         )
         self._viewer.sync()
+
+    def show_picture(self, pixels: Rgb) -> None:
+        """In the bottom left corner, until the next."""
+        height, width, _ = pixels.shape
+        self._viewer.set_images((mujoco.MjrRect(0, 0, width, height), pixels))
 
     def look(self, view: mujoco.MjvCamera) -> None:
         with self._viewer.lock():

@@ -37,7 +37,10 @@ _GROUPS = {  # of draws: title, unit, and units in one SI unit
     "torque_bias": ("Torque bias", "N m", 1),
 }
 # Draws of the rack that are choices and not amounts, or too slight to be worth a row.
-_NOT_SHOWN = re.compile(r"connector|port|occupied_.*|cable_side|(cable_anchor|start|.*_drift)_.")
+_NOT_SHOWN = re.compile(
+    r"connector|port|occupied_.*|cable_side|(cable_anchor|start|.*_drift)_."
+    r"|plug_.*|.*_hue|.*_saturation|camera_.*_(error|tilt)_."
+)
 
 
 @dataclass(frozen=True)

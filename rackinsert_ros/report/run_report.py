@@ -11,6 +11,7 @@ from rackinsert_ros.config import flattened
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report import connectors, failures
 from rackinsert_ros.report.charts import histogram
+from rackinsert_ros.report.last_images import last_images
 from rackinsert_ros.report.pages import caveats, write_page
 from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
 from rackinsert_ros.runs.folder.reader import REPORT, Run
@@ -52,6 +53,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         how_it_ended=failures.how_it_ended,
         lowest=heapq.nsmallest(MAX_LISTED, run.trials, key=lambda trial: trial["total"]),
         drawn={each[0]["index"]: each for each in _drawn(run, failed)},
+        last_images=last_images,
         settings=flattened(run.results["settings"] | {"versions": run.results["versions"]}),
     )
 

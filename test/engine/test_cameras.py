@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.cameras import camera_trial, project, scene_with_spots, spot_centres
+from support.cameras import OFF_CENTRE, camera_trial, project, scene_with_spots, spot_centres
 from support.display import needs_opengl
 
 from rackinsert_ros import Command, Pose, Task
@@ -15,17 +15,6 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.world import opengl
 from rackinsert_ros.world.suite import load_suite
-
-OFF_CENTRE = {
-    "size": [200, 120],
-    "mounts": {
-        "side": {
-            "position": [0.05, -0.1, 0.0],
-            "quaternion": [-0.15, -0.05, 0.1, 0.982],
-            "intrinsics": [180.0, 150.0, 111.3, 52.8],
-        }
-    },
-}
 
 
 def move(trial, ticks):

@@ -9,6 +9,16 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.world.suite import load_suite
 
 _SPOTS = ((0.05, -0.06, 0.2), (-0.02, -0.07, 0.22), (0.0, -0.05, 0.17))  # in tool0
+OFF_CENTRE = {
+    "size": [200, 120],
+    "mounts": {
+        "side": {
+            "position": [0.05, -0.1, 0.0],
+            "quaternion": [-0.15, -0.05, 0.1, 0.982],
+            "intrinsics": [180.0, 150.0, 111.3, 52.8],
+        }
+    },
+}
 
 
 def camera_trial(seed=0, suite="vision", **changes):

@@ -9,6 +9,7 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame
 from rackinsert_ros.replay import messages
 from rackinsert_ros.replay.messages import CLOCK, FINISHED, TICK_TOPICS, TickTopic, Topic
+from rackinsert_ros.ros.interfaces.camera_publisher import CameraPublisher
 from rackinsert_ros.ros.interfaces.robot_state import RobotState
 from rackinsert_ros.ros.transport.session import Session, node_name
 from rackinsert_ros.ros.transport.wire import FRAMES
@@ -22,6 +23,7 @@ class Broadcast:
     def __init__(self, session: Session, robot: RobotState, on_reader: Callable[[], None]) -> None:
         self._session, self._build, self._on_reader = session, session.messages, on_reader
         self._robot = robot
+        self._cameras = CameraPublisher(session)
         self._readers = dict.fromkeys(messages.SITES, 0)
         self._clock = self._build.template(CLOCK, 0)
         self._publishers: dict[Topic, Publisher] = {}
@@ -39,6 +41,7 @@ class Broadcast:
         self._joint_states = self._topics.pop(messages.JOINT_STATES)
         self.offer(*self._topics)
         self._robot.open(trial, start_ns)
+        self._cameras.open(trial)
         for topic, message in self._build.trial_info(trial.info, start_ns).items():
             self._publishers[topic].publish(message)
 
@@ -50,6 +53,7 @@ class Broadcast:
     def sensors(self, frame: Frame, stamp_ns: int) -> None:
         """All of a tick but `joint_states` and `clock`."""
         self._robot.tick(frame, stamp_ns)
+        self._cameras.tick(frame, stamp_ns)
         for each in self._topics.values():
             self._publish(each, frame, stamp_ns)
 

@@ -18,6 +18,7 @@ from rackinsert_ros.replay import messages
 from rackinsert_ros.replay.cdr import stamp_of
 from rackinsert_ros.replay.messages import SECOND, Message, TickTopic, Topic
 from rackinsert_ros.ros.interfaces.native.command_messages import to_json
+from rackinsert_ros.ros.interfaces.native.image_receiver import ImageReceiver
 from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.transport.session import Session
 from rackinsert_ros.ros.transport.wire import CONTROLLER_ERROR
@@ -36,6 +37,7 @@ class ControllerNode:
     def __init__(self, session: Session, factory: ControllerFactory, options: RunOptions) -> None:
         self._session, self._factory, self._options = session, factory, options
         self._latest: dict[Topic, bytes] = {}
+        self._images = ImageReceiver(session)
         self._asked = False
         self._task: Task | None = None
         self._answered_ns = 0
@@ -70,11 +72,15 @@ class ControllerNode:
     def update(self) -> None:
         """Answer the newest tick once it is whole, and its repeats with the same message."""
         self._subscribe([each.topic for each in self._sensors])
+        if self._task:
+            self._images.subscribe(self._task)
         if not (self._asked and self._task and len(self._latest) == len(self._subscribed)):
             return
         stamp, *others = set(map(stamp_of, self._latest.values()))
         time = (stamp - self._start_ns) / SECOND
         if others or not 0 <= time < self._task.time_limit:
+            return
+        if not self._images.has_images(self._task, stamp):
             return
         self._asked = False
         if stamp > self._answered_ns and not self._over:
@@ -108,7 +114,7 @@ class ControllerNode:
         readings = dict(zip(task.readings, further, strict=True))
         positions, velocities = joints.reshape(2, -1)
         tcp_pose = Pose.from_numbers(tcp)
-        return Observation(
+        observation = Observation(
             time,
             positions,
             velocities,
@@ -117,6 +123,7 @@ class ControllerNode:
             truth=truth_in(readings),
             readings=readings,
         )
+        return self._images.added_to(observation, task, self._start_ns)
 
     def _act(self, task: Task, observation: Observation) -> Command:
         with self._session.lifetime.interruptible(), self._time_limit():

@@ -1,5 +1,6 @@
 """A node with its executor. Callbacks only take note; the work is done between spins."""
 
+import array
 import importlib
 import math
 import re
@@ -35,7 +36,7 @@ Reply = tuple[bool, str]
 class Session:
     def __init__(self, name: str, ros_arguments: list[str], lifetime: Lifetime) -> None:
         self.lifetime = lifetime
-        self.messages = Messages(_message_class, _serialize, np.ndarray.tolist)
+        self.messages = Messages(_message_class, _serialize, np.ndarray.tolist, _octets)
         self.finished = False
         warnings.filterwarnings("ignore", "failed to send response")  # to a node that has gone
         words = [name, *ros_arguments, "--ros-args", "--disable-external-lib-logs"]
@@ -149,6 +150,11 @@ def node_name(endpoint: TopicEndpointInfo) -> str:
 def _message_class(message_type: str) -> type:
     module, _, name = message_type.replace("/", ".").rpartition(".")
     return getattr(importlib.import_module(module), name)
+
+
+def _octets(data: bytes) -> array.array:
+    """The one type of which rclpy does not check each item."""
+    return array.array("B", data)
 
 
 def _serialize(message: object, _type: str) -> bytes:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rackinsert_ros.config import user_path
 from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
@@ -96,6 +97,14 @@ class Run:
             InputError: the run has no such trial, or its file is damaged.
         """
         return signals_of(self.record(self.trial(index)["index"]).history)
+
+    def images(self, index: int) -> StoredImages:
+        """The images of trial `index`, made again. `.at(k).images` are those of observation k.
+
+        Raises:
+            InputError: the run has no such trial, or it had no simulated cameras.
+        """
+        return StoredImages(self.setup, self.record(self.trial(index)["index"]))
 
     def is_recorded(self, index: int) -> bool:
         return (trial_folder(self.path, index) / TRACE).is_file()

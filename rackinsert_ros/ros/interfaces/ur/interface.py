@@ -8,6 +8,7 @@ from rackinsert_ros.contract import Command
 from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame
+from rackinsert_ros.replay.camera_messages import camera_topics
 from rackinsert_ros.ros.interfaces import watchdog
 from rackinsert_ros.ros.interfaces.broadcast import Broadcast
 from rackinsert_ros.ros.interfaces.interface import Wait
@@ -46,7 +47,8 @@ class UrInterface:
         self._broadcast.open(trial, start_ns, self._driver.broadcasters.topics)
         if self.restarts_clock:
             self._nodes.ignore_present()
-            self._program = start_controller_cmd(self._arguments, names.all_names())
+            cameras = [topic.name for topic in camera_topics(trial.info.task)]
+            self._program = start_controller_cmd(self._arguments, names.all_names() + cameras)
         self.look()
 
     def close(self) -> None:
