@@ -8,6 +8,7 @@ PROCESS_DEFAULTS = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
     "LP_NUM_THREADS": "0",  # Mesa's software renderer then draws on the calling thread
     "PYTHONHASHSEED": "0",
 }

@@ -55,7 +55,7 @@ class Edges:
     def steps(self, view: View, mouth: Pose, reach: float) -> tuple[Array, Array]:
         """Offsets along the normals, up to `reach`, and each point's rise in brightness at each."""
         count = round(reach / _STEP) + _SPAN
-        offsets = np.arange(-count, count + 1) * _STEP
+        offsets: Array = np.arange(-count, count + 1, dtype=float) * _STEP
         lines = self.points[:, np.newaxis] + self.normals[:, np.newaxis] * offsets[:, np.newaxis]
         levels = view.sample(mouth, lines)
         rises = levels[:, 2 * _SPAN :] - levels[:, : -2 * _SPAN]
