@@ -23,6 +23,7 @@ from rackinsert_ros.config import user_path
 from rackinsert_ros.contract import Command, Controller, Observation, Task
 from rackinsert_ros.control.aic.checkout import import_name, policy_file, prepare_imports
 from rackinsert_ros.control.error_text import printable, storable
+from rackinsert_ros.control.policy.onnx_file import is_onnx, onnx_controller
 from rackinsert_ros.engine.commands.checks import ControllerError, checked
 from rackinsert_ros.errors import InputError, one_line, suggest
 
@@ -43,15 +44,19 @@ def absolute_name(name: str) -> str:
     policy = policy_file(name)
     if policy:
         return f"aic:{policy}"
+    if is_onnx(name):
+        return str(user_path(name))
     source, _, class_name = name.rpartition(":")
     return f"{user_path(source)}:{class_name}" if source.endswith(".py") else name
 
 
 def load_controller(name: str, parameters: dict[str, Any]) -> ControllerFactory:
-    """Import `scripted`, `compliant`, `package.module:Class` or `file.py:Class`."""
+    """Import a shipped one, `package.module:Class` or `file.py:Class`, or open `file.onnx`."""
     policy = policy_file(name)
     if policy:
         return _load_aic_policy(policy, parameters)
+    if is_onnx(name):
+        return onnx_controller(name, parameters)
     source, _, class_name = SHIPPED.get(name, name).rpartition(":")
     if not source or not class_name.isidentifier():
         raise InputError(

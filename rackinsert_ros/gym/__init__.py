@@ -1,6 +1,7 @@
 """Importing this registers `RackInsert-v0` and `RackInsert-v1`. See docs/gymnasium.md."""
 
 from rackinsert_ros.control.policy.actions import ACTION_NAMES
+from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
 from rackinsert_ros.control.policy.state import STATE_NAMES
 from rackinsert_ros.errors import import_extra
 from rackinsert_ros.gym.demonstrations import demonstration, stored_ticks
@@ -11,6 +12,7 @@ __all__ = [
     "ACTION_NAMES",
     "PRIVILEGED_NAMES",
     "STATE_NAMES",
+    "OnnxPolicy",
     "as_controller",
     "demonstration",
     "stored_ticks",

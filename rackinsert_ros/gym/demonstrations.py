@@ -16,7 +16,6 @@ from rackinsert_ros.control.policy.interface import (
     PolicyObservation,
     PolicyOptions,
 )
-from rackinsert_ros.engine.commands.tcp_twist import displaced
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.world.kinematics import Kinematics
@@ -110,8 +109,10 @@ def _with_targets(task: Task, ticks: Iterable[Tick]) -> Iterator[tuple[Observati
             if twist is None:
                 jacobian = kinematics.jacobian(observation.joint_positions)
                 twist = jacobian @ np.asarray(command.joint_velocities)
-            change = np.asarray(twist) * task.control_period
-            target = displaced(target or observation.tcp_pose, change.tolist())
+            shift, turn = np.reshape(twist, (2, 3)) * task.control_period
+            start = target or observation.tcp_pose
+            turned = Pose.from_rotation_vector((0, 0, 0), turn) @ start
+            target = Pose(start.position + shift, turned.quaternion)
         yield observation, command, target
 
 

@@ -9,8 +9,9 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from support.processes import CHECKOUT
 from support.trials import scored
 
-from rackinsert_ros import evaluate
+from rackinsert_ros import Command, evaluate
 from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym import (
     ACTION_NAMES,
@@ -171,6 +172,17 @@ def test_a_demonstration_s_actions_seat_the_plug_again(controller, suite):
     assert np.array_equal(env.reset(seed=9)[0], steps[0][0])
     actions = iter(each for _, each in steps)
     assert episode(env, lambda _: next(actions, steps[-1][1]), seed=9)[-1][4]["is_success"]
+
+
+@pytest.mark.parametrize("field", ["tcp_twist", "joint_velocities"])
+def test_a_demonstrated_velocity_is_the_same_velocity_of_the_target(field):
+    trial = Trial(TrialSetup(suite=load_suite("contact")), seed=0)
+    task, observation = trial.info.task, trial.observe()
+    twist = (np.array([[0.02, 0, 0.05], [0, 0.1, 0]]) @ task.socket_pose.rotation.T).ravel()
+    joints = np.linalg.solve(trial.kinematics.jacobian(observation.joint_positions), twist)
+    command = Command(**{field: twist if field == "tcp_twist" else joints})
+    for _, each in demonstration(task, [(observation, command)] * 4, action_repeat=2):
+        assert each[:6] == pytest.approx([0.2, 0, 0.5, 0, 0.2, 0], abs=0.01)
 
 
 @pytest.mark.parametrize("bad", [np.zeros(6), np.full(18, np.nan), None, (np.zeros(18), None)])

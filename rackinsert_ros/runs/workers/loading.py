@@ -11,6 +11,7 @@ from typing import Any
 
 from rackinsert_ros.control.aic.checkout import policy_file
 from rackinsert_ros.control.host import SHIPPED, ControllerFactory, factory_of, load_controller
+from rackinsert_ros.control.policy.onnx_file import is_onnx
 from rackinsert_ros.runs.workers.python_objects import PythonObjects, as_class, definition_of
 
 LOADING = ContextVar("loading", default=False)
@@ -43,6 +44,8 @@ class ControllerSource:
 
 def _file_digest(controller: str) -> str:
     """Of the one file that a loaded controller was named in."""
+    if is_onnx(controller):
+        return _digest(Path(controller).read_bytes())
     source = SHIPPED.get(controller, controller).rpartition(":")[0]
     file = policy_file(controller) or Path(
         getattr(sys.modules.get(source), "__file__", None) or source

@@ -1,0 +1,67 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from support.networks import linear_network, score_in_environment
+
+from rackinsert_ros import evaluate
+from rackinsert_ros.control.host import load_controller
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym import STATE_NAMES, OnnxPolicy
+
+BRIEF = {"time_limit": 0.6}
+STATE = np.zeros(len(STATE_NAMES), np.float32)
+
+
+def test_a_file_has_the_same_trials_under_evaluate_as_in_the_environment(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    keywords = {"action_repeat": 2}
+    path = linear_network("my: policy.ONNX", 18, name="state", recurrent=True, keywords=keywords)
+    flags = {"suite": "contact", "set": BRIEF, "trials": 2, "params": {"action_repeat": 3}}
+    run = evaluate(path, out="run", **flags)
+    assert run.settings.controller == str(tmp_path / path)
+    for seed, trial in enumerate(run.trials):
+        expected = score_in_environment(path, seed, set=BRIEF, action_repeat=3)
+        assert trial == expected | {"index": seed}
+    assert run.trials[0]["path_length"] > 0.01
+    assert run.results["versions"]["controller"] != "unknown"
+
+
+def test_the_keywords_follow_from_the_file(tmp_path):
+    policy = OnnxPolicy(linear_network(tmp_path / "a.onnx", keywords={"start": "near"}))
+    assert policy.keywords == {"cameras": [], "impedance": "fixed", "start": "near"}
+
+
+def test_a_copy_keeps_the_memory_and_reset_clears_it(tmp_path):
+    policy = OnnxPolicy(linear_network(tmp_path / "a.onnx", name="state", recurrent=True))
+    assert [policy(STATE)[2] for _ in range(2)] == pytest.approx([0.3, 0.31])
+    for each in (copy.deepcopy(policy), pickle.loads(pickle.dumps(policy)), policy):
+        assert each(STATE)[2] == pytest.approx(0.32)
+    policy.reset()
+    assert policy(STATE)[2] == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize(
+    ("network", "message"),
+    [
+        ({"states": 12}, "obs has 12 numbers, where RackInsert-v1 has 37"),
+        ({"actions": 7}, "out has 7 numbers, where RackInsert-v1 has 18 or 6"),
+        ({"recurrent": True}, "has the input 'obs'; name each input after its key"),
+        ({"keywords": "repeat: 2"}, "give a JSON object"),
+        ({"keywords": {"action_repeats": 2}}, "action_repeat"),
+    ],
+)
+def test_a_network_that_is_no_policy_is_refused_before_any_trial(tmp_path, network, message):
+    with pytest.raises(InputError, match=message):
+        load_controller(str(linear_network(tmp_path / "a.onnx", **network)), {})
+
+
+@pytest.mark.parametrize("content", [None, b"", b"version https://git-lfs.github.com/spec/v1\n"])
+def test_a_missing_or_damaged_file_is_named(tmp_path, capfd, content):
+    path = tmp_path / "a.onnx"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(InputError, match=r"(there is no file|cannot read) .*a\.onnx"):
+        load_controller(str(path), {})
+    assert capfd.readouterr().err == ""
