@@ -7,13 +7,13 @@ PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plug
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
 # Its compiled packages, such as cv_bridge, also need the system's NumPy.
 CONSTRAINTS := $(if $(AMENT_PREFIX_PATH),.venv/)constraints.txt
-EXTRAS := aic,gym,vision,ray,click,test,test-devices,lint
+EXTRAS := aic,gym,onnx,vision,ray,click,test,test-devices,lint
 ifeq ($(ROS),wheels)
 EXTRAS := $(EXTRAS),test-numpy2
 endif
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --constraint $(CONSTRAINTS)
 
-.PHONY: demo install test lint check-aic check-install check-release bench
+.PHONY: demo install test lint check-aic check-install check-learning check-release bench
 
 demo: .venv/demo.stamp
 	@if $(BIN)/python -c 'import rclpy' 2>/dev/null; then \
@@ -42,6 +42,11 @@ check-aic: .venv/all.stamp
 # One program at a time, since each runs against two trees at once.
 check-release: .venv/all.stamp
 	$(PYTEST) -n 0 test/release/check_release.py
+
+# The only target that installs torch. Each check starts workers of its own.
+check-learning: .venv/all.stamp
+	$(PIP) --editable '.[train,test-learning]'
+	$(PYTEST) -n 0 test/learning/check_*.py
 
 lint: .venv/all.stamp
 	$(BIN)/ruff check .

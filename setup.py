@@ -77,6 +77,8 @@ setup(
         # Later releases of OpenCV would put NumPy 2 over the 1.26 of an installed Jazzy.
         "vision": ["opencv-python-headless>=4.10.0.84,<4.12"],
         "gym": ["gymnasium>=1.0"],
+        "onnx": ["onnxruntime>=1.18"],
+        "train": ["gymnasium>=1.0", "onnx>=1.17", "onnxruntime>=1.18", "torch>=2.7"],
         # runs/workers/cluster.py patches a private method of Ray, which any release may rename.
         "ray": ["ray>=2.61,<2.62"],
         # pclick pins a pyzmq that has no wheel for 3.14, and a protobuf that fails there.
@@ -98,6 +100,7 @@ setup(
         "test": [
             "hypothesis",
             "ipykernel",
+            "onnx; python_version < '3.13'",  # later ones need a newer protobuf than pclick allows
             "psutil",
             "pytest",
             "pytest-xdist",
@@ -106,6 +109,7 @@ setup(
             "unicorn",
             f"ur-analytic-ik; {WHEEL_PLATFORM} and python_version < '3.12'",
         ],
+        "test-learning": ["stable-baselines3>=2.7"],
         "lint": ["import-linter", "mypy", "ruff"],
     },
     entry_points={

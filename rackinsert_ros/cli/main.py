@@ -26,6 +26,7 @@ COMMANDS = {
     "score": "score a stored run again",
     "report": "write the HTML report of a run, or compare runs",
     "export": "write a run's trials as a table, or in another format",
+    "train": "train a policy by imitation with corrections, and write it as ONNX",
     "list": "list the shipped suites, controllers, connectors and arms",
     "click": "serve the simulation to a Click controller",
     "robot": "check and print a robot config",

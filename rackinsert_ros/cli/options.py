@@ -5,7 +5,7 @@ import typing
 from collections.abc import Collection
 from typing import Any
 
-from rackinsert_ros.config import validate
+from rackinsert_ros.config import Config, validate
 from rackinsert_ros.runs.settings import RunOptions
 
 _PARSED_AS: dict[object, dict[str, Any]] = {
@@ -14,17 +14,25 @@ _PARSED_AS: dict[object, dict[str, Any]] = {
 }
 
 
-def add_run_options(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
-    """A flag for each field of `RunOptions`. One that is not given stays out of the namespace."""
-    for name, field in RunOptions.model_fields.items():
+def add_flags(
+    parser: argparse.ArgumentParser, model: type[Config], without: Collection[str] = ()
+) -> None:
+    """A flag for each field of `model`. One that is not given stays out of the namespace."""
+    for name, field in model.model_fields.items():
         if name not in without:
-            default = f" (default: {field.default})" if field.default else ""
+            is_required = field.is_required()
+            default = f" (default: {field.default})" if field.default and not is_required else ""
             parser.add_argument(
                 f"--{name.replace('_', '-')}",
                 default=argparse.SUPPRESS,
+                required=is_required,
                 help=f"{field.description}{default}",
                 **_PARSED_AS.get(typing.get_origin(field.annotation) or field.annotation, {}),
             )
+
+
+def add_run_options(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
+    add_flags(parser, RunOptions, without)
     parser.add_argument("--out", help="the run folder (default: a new one under runs/)")
     parser.add_argument(
         "--resume",

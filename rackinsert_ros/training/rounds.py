@@ -1,0 +1,127 @@
+"""Imitation with corrections (DAgger): the student acts, and learns what the teacher would do."""
+
+import csv
+import functools
+import multiprocessing
+import signal
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rackinsert_ros.config import user_path
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym.environment_v1 import RackInsertV1
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.training.episodes import Lesson, collect, demonstrated
+from rackinsert_ros.training.export import write_onnx
+from rackinsert_ros.training.options import TrainOptions
+from rackinsert_ros.training.student import Student
+
+POLICY, CURVE = "policy.onnx", "curve.csv"
+_ACTION_REPEAT = 2
+_SEEDS = 10**7  # for each training seed, and none below this, so that trials to report on are new
+_MAX_IMAGE_BYTES = 3e9  # the oldest episodes are forgotten beyond this
+
+
+@dataclass(frozen=True)
+class Round:
+    """A row of the learning curve. Its episodes were new to the student that was in control."""
+
+    round: int
+    in_control: str  # the teacher, the demonstrations, or the student of the round before
+    episodes: int
+    inserted: int
+    median_lateral_error: float  # m, at the episodes' ends
+    loss: float
+    cpu_seconds: float  # of all processes, so far
+
+
+def train(options: TrainOptions) -> Iterator[Round]:
+    """Train a policy from nothing. After each round, its files in `options.out` are up to date.
+
+    Raises:
+        InputError: an option is wrong, or the folder holds a policy already.
+    """
+    out = user_path(options.out)
+    if (out / POLICY).exists():
+        raise InputError(f"{out} holds a policy already; give another --out")
+    cameras = [name.strip() for name in options.cameras.split(",")] if options.cameras else None
+    env = RackInsertV1(suite=options.suite, set=options.set, cameras=cameras)
+    seen = {name: env.task.cameras[name] for name in cameras or env.task.cameras}
+    images = {f"image_{name}": (each.height, each.width, 3) for name, each in seen.items()}
+    if images and options.demonstrations:
+        raise InputError("--demonstrations is for a suite without cameras; leave it out")
+    shown = (
+        demonstrated(Run(options.demonstrations), _ACTION_REPEAT) if options.demonstrations else []
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    pool = ProcessPoolExecutor(
+        options.workers,
+        multiprocessing.get_context("spawn"),  # neither torch nor OpenGL survives a fork
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
+    try:
+        keywords = {"action_repeat": _ACTION_REPEAT, "cameras": list(seen)}
+        curve = []
+        for row in _rounds(options, pool, shown, keywords, images):
+            curve.append(row)
+            _write_curve(curve, out / CURVE)
+            yield row
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _rounds(
+    options: TrainOptions,
+    pool: Executor,
+    shown: list[Lesson],
+    keywords: dict[str, Any],
+    images: dict[str, tuple[int, int, int]],
+) -> Iterator[Round]:
+    policy = user_path(options.out) / POLICY
+    environment = keywords | {"suite": options.suite, "set": options.set}
+    student, lessons, workers_time = None, list[Lesson](), 0.0
+    for number in range(options.rounds):
+        if shown and not student:
+            # Later rounds leave these out, since the teacher's strategy may be another.
+            in_control, new = "demonstrations", shown
+        else:
+            in_control = "student" if student else "teacher"
+            run = functools.partial(
+                collect, environment, policy if student else None, options.episode_time
+            )
+            first = (options.seed + 1) * _SEEDS + number * options.episodes
+            new = list(pool.map(run, range(first, first + options.episodes)))
+            lessons += new
+        while len(lessons) > 1 and _image_bytes(lessons) > _MAX_IMAGE_BYTES:
+            del lessons[0]
+        student = student or Student(new, options.rounds * options.updates, options.seed)
+        loss = student.fit(lessons or new, options.updates)
+        write_onnx(student, images, keywords, policy)
+        workers_time += sum(each.cpu_time for each in new)
+        yield Round(
+            round=number + 1,
+            in_control=in_control,
+            episodes=len(new),
+            inserted=sum(each.inserted for each in new),
+            median_lateral_error=round(float(np.median([each.lateral_error for each in new])), 6),
+            loss=round(loss, 5),
+            cpu_seconds=round(time.process_time() + workers_time),
+        )
+
+
+def _image_bytes(lessons: list[Lesson]) -> int:
+    return sum(each.shots.images.nbytes for each in lessons if each.shots)
+
+
+def _write_curve(curve: list[Round], path: Path) -> None:
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, asdict(curve[0]))
+        writer.writeheader()
+        writer.writerows(map(asdict, curve))

@@ -1,0 +1,64 @@
+"""`RackInsert-v1` under Stable-Baselines3, with no wrapper. `make check-learning` runs this."""
+
+import gymnasium
+import pytest
+import torch
+from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.env_util import make_vec_env
+
+from rackinsert_ros import evaluate
+from rackinsert_ros.gym import as_controller
+
+ID = "rackinsert_ros.gym:RackInsert-v1"
+BRIEF = {"time_limit": 0.6}
+CAMERA = {"suite": "vision", "cameras": ["center"], "set": BRIEF | {"cameras.size": 48}}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("keywords", [{"set": BRIEF}, CAMERA])
+def test_its_checker_has_no_complaint(keywords):
+    check_env(gymnasium.make(ID, **keywords), warn=True)
+
+
+def test_sac_learns_from_images():
+    env = gymnasium.make(ID, action_repeat=5, **CAMERA)
+    model = SAC("MultiInputPolicy", env, buffer_size=100, learning_starts=8, batch_size=8, seed=0)
+    model.learn(14)
+    assert [episode["l"] for episode in model.ep_info_buffer] == [6, 6]
+
+
+class Deterministic(torch.nn.Module):
+    def __init__(self, policy):
+        super().__init__()
+        self.policy = policy
+
+    def forward(self, observation):
+        return self.policy(observation, deterministic=True)[0]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_ppo_policy_scores_the_same_as_a_function_and_as_a_file(tmp_path):
+    keywords = {"impedance": "fixed", "action_repeat": 2, "set": BRIEF}
+    envs = make_vec_env(ID, 2, env_kwargs=keywords)
+    envs.env_method("set_curriculum", error_scale=0.5)
+    model = PPO("MlpPolicy", envs, n_steps=32, batch_size=32, seed=0).learn(128)
+    network = model.policy
+
+    def policy(observation):
+        return network.predict(observation, deterministic=True)[0]
+
+    env = gymnasium.make(ID, **keywords)
+    observation, info = env.reset(seed=5)
+    while "score" not in info:
+        observation, _, _, _, info = env.step(policy(observation))
+    flags = {"suite": "contact", "set": BRIEF, "seed": 5}
+    run = evaluate(as_controller(policy, **keywords), out=tmp_path / "function", **flags)
+    assert run.trials == [info["score"]]
+
+    file = tmp_path / "ppo.onnx"
+    torch.onnx.export(
+        Deterministic(network), (torch.tensor(observation)[None],), file, dynamo=False
+    )
+    run = evaluate(str(file), params={"action_repeat": 2}, out=tmp_path / "file", **flags)
+    assert run.trials[0]["path_length"] == pytest.approx(info["score"]["path_length"], rel=1e-4)
