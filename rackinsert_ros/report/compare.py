@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from rackinsert_ros.config import flattened
 from rackinsert_ros.pose import Array
 from rackinsert_ros.report.charts import histogram
 from rackinsert_ros.report.pages import caveats, write_page
+from rackinsert_ros.report.power import trials_for_insertions, trials_for_scores
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.settings import MAX_TRIALS
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.evaluator import TrialResult
 
@@ -22,6 +24,7 @@ LEVEL = 0.05
 MIN_SCORES = 10  # scores cluster by outcome, and a t-test on fewer would mislead
 _SETTINGS_NAMED = 4
 _SEEDS_LISTED = 15
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Difference:
     p: float | None = None
     untested: str = ""  # why there is no p
     interval: tuple[float, float] | None = None
+    more_trials: int | None = None  # for each run, to settle it; None if none would, or it is
 
     @property
     def significant(self) -> bool:
@@ -63,21 +67,33 @@ class Pair:
             return f"not tested: {difference.untested}"
         p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
         if not difference.significant:
-            few = "; run more trials to tell" if len(self.trials) < MIN_SCORES else ""
-            return f"no significant difference ({p}){few}"
+            return f"no significant difference ({p}){self._to_settle(difference)}"
         better = self.second if difference.second > difference.first else self.first
         return f"{better} is significantly better ({p})"
+
+    def standing(self, run: str, measure: str) -> str:
+        """`verdict` in short, as seen from one of the two runs."""
+        difference = self.differences[measure]
+        if difference.p is None:
+            return "not tested"
+        if difference.significant:
+            is_better = (difference.second > difference.first) == (run == self.second)
+            return "better" if is_better else "worse"
+        if more := difference.more_trials:
+            return f"about {more:,} more {'trial' if more == 1 else 'trials'} to tell"
+        return "no difference seen"
+
+    def _to_settle(self, difference: Difference) -> str:
+        if more := difference.more_trials:
+            return f"; about {more:,} more {'trial' if more == 1 else 'trials'} would settle it"
+        if abs(difference.second - difference.first) > _TINY:
+            return f"; not even {MAX_TRIALS:,} trials would settle it"
+        return "; run more trials to tell" if len(self.trials) < MIN_SCORES else ""
 
     def warnings(self) -> list[str]:
         found = []
         if self.differing:
-            keys = list(self.differing)
-            more = len(keys) - _SETTINGS_NAMED
-            found.append(
-                f"{self.first} and {self.second} have different settings, so the controllers may "
-                f"not be the cause of a difference: {', '.join(keys[:_SETTINGS_NAMED])}"
-                + (f" and {more} more" if more > 0 else "")
-            )
+            found.append(_settings_warning(f"{self.first} and {self.second}", self.differing))
         if not self.trials:
             found.append(
                 f"{self.first} and {self.second} share no seed; run both with the same --seed"
@@ -94,6 +110,23 @@ class Comparison:
         self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
         for measure in ("success", "score"):
             _adjust([pair.differences for pair in self.pairs if pair.trials], measure)
+        tested = [pair for pair in self.pairs if pair.trials]
+        for pair in tested:
+            _add_trials_needed(pair, LEVEL / len(tested))
+
+    def ranking(self) -> list[tuple[str, Pair | None]]:
+        """The runs by success rate and then by score, each with its pair with the next."""
+
+        def figures(name: str) -> tuple[float, float]:
+            summary = self.runs[name].summary
+            return (
+                (summary["success_rate"], summary["mean_score"]) if summary["trials"] else (-1, 0)
+            )
+
+        names = sorted(self.runs, key=figures, reverse=True)
+        pairs = {frozenset((pair.first, pair.second)): pair for pair in self.pairs}
+        neighbours = [pairs[frozenset(both)] for both in itertools.pairwise(names)]
+        return list(zip(names, [*neighbours, None], strict=True))
 
     def _pair(self, first: str, second: str) -> Pair:
         runs = self.runs[first], self.runs[second]
@@ -111,7 +144,12 @@ class Comparison:
 
     def warnings(self) -> list[str]:
         of_runs = [f"{name}: {text}" for name, run in self.runs.items() for text in caveats(run)]
-        return of_runs + [text for pair in self.pairs for text in pair.warnings()]
+        differing = [pair.differing for pair in self.pairs if pair.differing]
+        if len(differing) < 2:
+            return of_runs + [text for pair in self.pairs for text in pair.warnings()]
+        keys = dict.fromkeys(itertools.chain(*differing))
+        others = [text for pair in self.pairs for text in replace(pair, differing={}).warnings()]
+        return [*of_runs, _settings_warning("the runs", keys), *others]
 
     def write(self, path: Path) -> Path:
         return write_page(
@@ -122,6 +160,15 @@ class Comparison:
             histogram=histogram,
             furthest_apart=_furthest_apart,
         )
+
+
+def _settings_warning(runs: str, differing: Iterable[str]) -> str:
+    keys = list(differing)
+    more = len(keys) - _SETTINGS_NAMED
+    return (
+        f"{runs} have different settings, so the controllers may not be the cause of a "
+        f"difference: {', '.join(keys[:_SETTINGS_NAMED])}{f' and {more} more' if more > 0 else ''}"
+    )
 
 
 def _inserted(trial: TrialResult) -> bool:
@@ -146,9 +193,9 @@ def _differences(pair: Pair, varies: bool) -> dict[str, Difference]:
 def _t_test(score: Difference, gains: Array) -> Difference:
     if len(gains) < MIN_SCORES:
         return replace(score, untested=f"it takes {MIN_SCORES} shared seeds")
-    if np.ptp(gains) < 1e-9:
+    if np.ptp(gains) < _TINY:
         gain = float(gains.mean())
-        return replace(score, p=float(abs(gain) < 1e-9), interval=(gain, gain))
+        return replace(score, p=float(abs(gain) < _TINY), interval=(gain, gain))
     test = stats.ttest_1samp(gains, 0)
     return replace(score, p=float(test.pvalue), interval=tuple(test.confidence_interval(1 - LEVEL)))
 
@@ -160,6 +207,22 @@ def _adjust(pairs: list[dict[str, Difference]], measure: str) -> None:
     for rank, (p, each) in enumerate(sorted(tested, key=lambda item: item[0])):
         adjusted = min(1.0, max(adjusted, (len(tested) - rank) * p))
         each[measure] = replace(each[measure], p=adjusted)
+
+
+def _add_trials_needed(pair: Pair, level: float) -> None:
+    """To each difference that was tested, and is not significant."""
+    count, gains = len(pair.trials), pair.gains
+    for measure, difference in pair.differences.items():
+        is_equal = abs(difference.second - difference.first) <= _TINY
+        if difference.p is None or difference.significant or is_equal:
+            continue
+        if measure == "success":
+            only_first, only_second = pair.inserted_by_one
+            needed = trials_for_insertions(only_first / count, only_second / count, level)
+        else:
+            needed = trials_for_scores(gains.mean(), gains.std(ddof=1), level)
+        if needed:
+            pair.differences[measure] = replace(difference, more_trials=max(needed - count, 1))
 
 
 def _conditions(run: Run) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from scipy import stats
 from support.pages import Page
 from support.stored import command, edit_results, stored_run
 
 from rackinsert_ros.report.compare import Comparison
+from rackinsert_ros.report.power import trials_for_insertions, trials_for_scores
 from rackinsert_ros.runs.folder.reader import Run
 
 # Student's sleep data, as R has it. R's paired t.test gives p = 0.002833, and 0.7001 to 2.4599.
@@ -73,7 +75,7 @@ def test_what_cannot_be_tested_is_not(make):
     few, later = make("few", [0, 0, 0]), make("later", [99] * 3, seed=3)
     (pair,) = Comparison([few, make("b", [97, 98, 99])]).pairs
     assert pair.verdict("score") == "not tested: it takes 10 shared seeds"
-    assert pair.verdict("success").endswith("run more trials to tell")
+    assert pair.verdict("success").endswith("about 3 more trials would settle it")  # 2 / 2**6 < 5%
     assert "share no seed" in Comparison([few, later]).warnings()[0]
     fixed = [make(f"fixed{score}", [score] * 20, suite={}) for score in (0, 99)]
     assert Comparison(fixed).pairs[0].verdict("success").startswith("not tested: the suite draws")
@@ -102,3 +104,28 @@ def test_the_command_prints_the_verdicts_and_writes_the_page(make, capsys, monke
     assert page.row("latency") == ["0.0", "0.04"]
     assert "'new/<b>' is significantly better" in page.text
     assert "share no seed" in page.text
+
+
+@pytest.mark.parametrize(("effect", "trials"), [(0.2, 199), (0.5, 34), (0.8, 15)])
+def test_a_t_test_needs_the_textbook_number_of_trials(effect, trials):
+    assert trials_for_scores(-3 * effect, 3, 0.05) == trials
+
+
+@pytest.mark.parametrize("shares", [(0.1, 0.25), (0.05, 0.0)])
+def test_the_trials_needed_show_a_difference_four_times_in_five(shares):
+    trials = trials_for_insertions(*shares, 0.05)
+    draws = np.random.default_rng(0).multinomial(trials, [*shares, 1 - sum(shares)], 4000)
+    outcomes, counts = np.unique(draws[:, :2], axis=0, return_counts=True)
+    shown = [a + b > 0 and stats.binomtest(a, a + b).pvalue < 0.05 for a, b in outcomes.tolist()]
+    assert np.average(shown, weights=counts) == pytest.approx(0.8, abs=0.02)
+
+
+def test_runs_are_ranked_in_one_table_with_what_would_settle_a_close_pair(make, tmp_path):
+    scores = {"close": [99] * 16 + [0] * 4, "worst": [0] * 20, "best": [0] + [99] * 18 + [0]}
+    page = Page(Comparison([make(*each) for each in scores.items()]).write(tmp_path / "page.html"))
+    assert [page.row(rank)[0] for rank in "123"] == ["best", "close", "worst"]
+    more = trials_for_insertions(1 / 20, 3 / 20, 0.05 / 3) - 20
+    assert page.row("1")[-2] == f"about {more} more trials to tell"
+    assert f"about {more} more trials would settle it" in page.text
+    assert page.row("2")[-2:] == ["better", "better"]
+    assert trials_for_insertions(0.2, 0.2001, 0.05) is None
