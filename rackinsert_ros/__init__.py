@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rackinsert_ros.api import evaluate, load_run
+    from rackinsert_ros.api import evaluate, load_run, load_sweep, sweep
     from rackinsert_ros.contract import Command, Controller, Observation, Pose, Task
     from rackinsert_ros.world.kinematics import Kinematics
 
@@ -18,8 +18,13 @@ __all__ = [
     "Task",
     "evaluate",
     "load_run",
+    "load_sweep",
+    "sweep",
 ]
-_MODULES = {"Kinematics": "world.kinematics", "evaluate": "api", "load_run": "api"}
+_MODULES = {
+    "Kinematics": "world.kinematics",
+    **dict.fromkeys(("evaluate", "load_run", "sweep", "load_sweep"), "api"),
+}
 
 
 def __getattr__(name: str) -> object:

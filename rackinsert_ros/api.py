@@ -1,7 +1,7 @@
-"""`evaluate` and `load_run`: `rackinsert run` and its folder, for scripts and notebooks."""
+"""`rackinsert run`, `rackinsert sweep` and their folders, for scripts and notebooks."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,17 @@ from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.runs.terminal_text import fault_line
 from rackinsert_ros.runs.workers.loading import LOADING
 from rackinsert_ros.runs.workers.python_objects import pack
+from rackinsert_ros.sweeps.controllers import SweptController, by_short_name
+from rackinsert_ros.sweeps.keys import parameter_name, varied_values
+from rackinsert_ros.sweeps.preparing import Request
+from rackinsert_ros.sweeps.running import first_fault, run_sweep
+from rackinsert_ros.sweeps.stored import Sweep
+
+AnyController = str | Callable[..., Controller] | Controller
 
 
 def evaluate(
-    controller: str | Callable[..., Controller] | Controller | None = None,
+    controller: AnyController | None = None,
     *,
     params: Mapping[str, Any] | None = None,
     progress: bool = True,
@@ -41,25 +48,11 @@ def evaluate(
         InputError: an argument or a file is wrong, or the controller cannot be loaded.
         RackInsertError: the run was cut short, or every trial ended in `controller_error`.
     """
-    if LOADING.get():
-        raise InputError(
-            "the controller's file calls evaluate() when it is imported; pass the class itself, "
-            'or put the call under if __name__ == "__main__":'
-        )
-    flags = {name: _as_flag(value) for name, value in flags.items() if value is not None}
-    known = [*RunOptions.model_fields, *Execution.model_fields, "params", "progress"]
-    for name in sorted(flags.keys() - known):
-        raise InputError(f"evaluate() has no keyword {name!r}; {suggest(name, known)}")
-    for name in ("controller_params", "param"):
-        if params is None and isinstance(flags.get(name), Mapping):
-            params = flags.pop(name)
-    if params is not None and "param" in flags:
-        raise InputError("param is another name for params; give only one")
-    execution = {name: flags.pop(name) for name in Execution.model_fields if name in flags}
+    flags, execution, params = _split_flags("evaluate", flags, params)
     named, objects = pack(controller, params)
     options = validate(RunOptions, flags | named)
     shown = Progress(bar=True, stderr=True, quiet=not progress)
-    run = run_batch(options, validate(Execution, execution), shown, objects)
+    run = run_batch(options, execution, shown, objects)
     fault = fault_line(run.trials)
     if all(trial["outcome"] == "controller_error" for trial in run.trials):
         error = RackInsertError(f"{fault}; the run is in {run.path}")
@@ -80,6 +73,100 @@ def load_run(path: str | Path | None = None) -> Run:
         InputError: the folder holds no run, or its results are damaged.
     """
     return Run(path)
+
+
+def sweep(
+    controllers: AnyController | Sequence[AnyController] | Mapping[str, AnyController] = (),
+    vary: Mapping[str, Iterable[Any]] | str | Sequence[str] = (),
+    *,
+    params: Mapping[str, Any] | None = None,
+    progress: bool = True,
+    **flags: Any,
+) -> Sweep:
+    """Run each controller at each value of some keys, all on the same seeds.
+
+    Args:
+        controllers: one as `evaluate` takes it, a list of them, or a dict that names each.
+        vary: the values by key, as `{"errors.socket_position": [0.002, 0.004]}`. A key that the
+            suite does not have is a parameter of the controllers. Several keys make a grid.
+        params: keywords for every controller.
+        progress: whether to show each run, and then the limits.
+        **flags: any other flag of `rackinsert sweep`, such as `suite`, `trials`, `workers`, `ray`,
+            `out` and `resume`.
+
+    Returns:
+        The sweep, as `load_sweep` gives it.
+
+    Raises:
+        InputError: an argument or a file is wrong, or a controller cannot be loaded.
+        RackInsertError: the sweep was cut short, or every trial ended in a fault.
+    """
+    controllers = controllers or flags.pop("controller", ())
+    flags, execution, params = _split_flags("sweep", flags, params, ("controller", "trace"))
+    varied = varied_values(vary)
+    named, _ = pack(None, params)
+    varied_parameters = set(map(parameter_name, varied))
+    fixed = {key: value for key, value in (params or {}).items() if key not in varied_parameters}
+    options = validate(RunOptions, flags | named)
+    shown = Progress(bar=True, stderr=True, quiet=not progress)
+    result = run_sweep(Request(_swept(controllers, fixed), varied, options, execution), shown)
+    fault = first_fault(result)
+    if all(row["faults"] == row["trials"] for row in result.rows):
+        raise RackInsertError(fault)
+    if fault:
+        shown.print(f"warning: {fault}")
+    return result
+
+
+def load_sweep(path: str | Path | None = None) -> Sweep:
+    """Open a sweep's folder; by default the newest under `runs/`.
+
+    Returns:
+        The sweep, with `rows` as in `sweep.csv`, the `runs` behind them, and `limits`.
+
+    Raises:
+        InputError: the folder holds no sweep, or it is damaged.
+    """
+    return Sweep(path)
+
+
+def _swept(controllers: Any, params: Mapping[str, Any]) -> Mapping[str, SweptController]:
+    def packed(controller: Any) -> SweptController:
+        if controller is None:
+            raise InputError("a controller is None; give a class, or a name")
+        named, objects = pack(_as_flag(controller), params)
+        return SweptController(named["controller"], objects)
+
+    if isinstance(controllers, Mapping):
+        return {str(name): packed(each) for name, each in controllers.items()}
+    listed = controllers if isinstance(controllers, list | tuple) else [controllers]
+    return by_short_name([packed(each) for each in listed])
+
+
+def _split_flags(
+    function: str,
+    flags: dict[str, Any],
+    params: Mapping[str, Any] | None,
+    without: Sequence[str] = (),
+) -> tuple[dict[str, Any], Execution, Mapping[str, Any] | None]:
+    """The keywords of `function` that are a run's options, its execution, and the parameters."""
+    if LOADING.get():
+        raise InputError(
+            f"the controller's file calls {function}() when it is imported; pass the class itself, "
+            'or put the call under if __name__ == "__main__":'
+        )
+    flags = {name: _as_flag(value) for name, value in flags.items() if value is not None}
+    names = [*RunOptions.model_fields, *Execution.model_fields, "params", "progress"]
+    known = [name for name in names if name not in without]
+    for name in sorted(flags.keys() - known):
+        raise InputError(f"{function}() has no keyword {name!r}; {suggest(name, known)}")
+    for name in ("controller_params", "param"):
+        if params is None and isinstance(flags.get(name), Mapping):
+            params = flags.pop(name)
+    if params is not None and "param" in flags:
+        raise InputError("param is another name for params; give only one")
+    execution = {name: flags.pop(name) for name in Execution.model_fields if name in flags}
+    return flags, validate(Execution, execution), params
 
 
 def _as_flag(value: object) -> object:

@@ -64,10 +64,10 @@ def run_batch(
             settings = options.resolve().model_copy(update={"python_objects": objects.names})
             if execution.out:
                 check_free(execution.out)
-            pool = _start_pool(stack, settings, objects, settings.trials, execution)
+            pool = start_pool(stack, settings, objects, settings.trials, execution)
             # Only now, so that a bad controller leaves no folder.
             run = stack.enter_context(OpenRun.start(settings, execution.out, progress))
-            _fill(run, pool, trace)
+            fill(run, pool, _remedy(run), trace)
             return run.finish()
         stored = find_resumed(execution.resume, execution.out, options)
         run = stack.enter_context(OpenRun.resume(stored, options.trials, progress))
@@ -76,8 +76,9 @@ def run_batch(
             _write_trace(trace, _with_positions(stored, 0))
         if missing:
             settings = run.settings.model_copy(update={"setup": stored.setup})
-            _check_same_objects(settings, objects)
-            _fill(run, _start_pool(stack, settings, objects, len(missing), execution), trace)
+            check_same_objects(settings, objects)
+            pool = start_pool(stack, settings, objects, len(missing), execution)
+            fill(run, pool, _remedy(run), trace)
         return run.finish()
 
 
@@ -88,23 +89,27 @@ def _with_positions(run: Run, index: int) -> TrialRecord:
     return record
 
 
-def _check_same_objects(settings: RunSettings, objects: PythonObjects) -> None:
+def check_same_objects(
+    settings: RunSettings, objects: PythonObjects, function: str = "evaluate"
+) -> None:
+    """Raises `InputError` unless the stored run's controller can be made again."""
     if settings.controller == CLICK:
         raise InputError("a Click client drove this run; resume it with rackinsert click --resume")
     for name in sorted(set(settings.python_objects) - set(objects.names)):
         raise InputError(
             f"this run got its {name} as a Python object, which its folder cannot hold; "
-            "resume it with the same call of evaluate(), and resume=True"
+            f"resume it with the same call of {function}(), and resume=True"
         )
 
 
-def _start_pool(
+def start_pool(
     stack: contextlib.ExitStack,
     settings: RunSettings,
     objects: PythonObjects,
     trials: int,
     execution: Execution,
 ) -> Pool:
+    """Workers for so many `trials`, which have loaded the controller. They end with `stack`."""
     workers, address = execution.workers, execution.ray
     if settings.setup.hardware and (address is not None or (workers or 1) > 1):
         raise InputError("there is one robot, so --hardware takes neither --workers nor --ray")
@@ -143,8 +148,17 @@ def _has_process_groups() -> bool:
     return True
 
 
-def _fill(run: OpenRun, pool: Pool, trace: Path | None) -> None:
-    """Run the trials that the folder lacks. However that ends, those that finished are stored."""
+def _remedy(run: OpenRun) -> str:
+    if run.settings.python_objects:
+        return f"finish it with the same call of evaluate(), and resume={str(run.path)!r}"
+    return f"finish it with: rackinsert run --resume {shlex.quote(str(run.path))}"
+
+
+def fill(run: OpenRun, pool: Pool, remedy: str, trace: Path | None = None) -> None:
+    """Run the trials that the folder lacks. However that ends, those that finished are stored.
+
+    If it is cut short, the error ends with `remedy`.
+    """
     run.use_code(pool.fingerprint)
     start = time.monotonic()
 
@@ -155,9 +169,6 @@ def _fill(run: OpenRun, pool: Pool, trace: Path | None) -> None:
             if trace and result["index"] == 0:
                 _write_trace(trace, record)
 
-    remedy = f"finish it with: rackinsert run --resume {shlex.quote(str(run.path))}"
-    if run.settings.python_objects:
-        remedy = f"finish it with the same call of evaluate(), and resume={str(run.path)!r}"
     # A real arm moves again only once its last trial is on the disk.
     ahead = 0 if run.settings.setup.hardware else 3
     try:

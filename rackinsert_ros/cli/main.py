@@ -21,6 +21,7 @@ from rackinsert_ros.runs.interrupts import uninterrupted
 
 COMMANDS = {
     "run": "run trials in this process and its workers, without ROS",
+    "sweep": "vary a key of the suite or a controller, and draw success against it",
     "launch": "run trials on the four ROS 2 nodes",
     "replay": "watch a trial, or make a video or a bag of it",
     "score": "score a stored run again",

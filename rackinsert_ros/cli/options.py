@@ -31,16 +31,18 @@ def add_flags(
             )
 
 
-def add_run_options(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
+def add_run_options(
+    parser: argparse.ArgumentParser, without: Collection[str] = (), result: str = "run"
+) -> None:
     add_flags(parser, RunOptions, without)
-    parser.add_argument("--out", help="the run folder (default: a new one under runs/)")
+    parser.add_argument("--out", help=f"the {result} folder (default: a new one under runs/)")
     parser.add_argument(
         "--resume",
         nargs="?",
         const=True,
         default=False,
-        metavar="RUN",
-        help="finish an interrupted run (default: --out, or else the newest under runs/)",
+        metavar=result.upper(),
+        help=f"finish an interrupted {result} (default: --out, or else the newest under runs/)",
     )
 
 

@@ -1,4 +1,4 @@
-"""`rackinsert report`: one run's report, or a comparison of several."""
+"""`rackinsert report`: the report of one run or a sweep, or a comparison of several."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,10 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.report.pages import caveats, percent
 from rackinsert_ros.report.run_report import write_report
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.terminal_text import as_typed
+from rackinsert_ros.runs.terminal_text import as_typed, success_line
+from rackinsert_ros.sweeps.page import sweep_caveats, write_sweep
+from rackinsert_ros.sweeps.plan import PLAN
+from rackinsert_ros.sweeps.stored import Sweep
 
 COMPARISON = "comparison.html"
 
@@ -31,6 +34,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--out names the page to write; end {out.name!r} in .html")
     if out and not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; create it, or choose another --out")
+    if len(arguments.folders) == 1 and (user_path(arguments.folders[0]) / PLAN).exists():
+        sweep = Sweep(arguments.folders[0])
+        warn(*sweep_caveats(sweep))
+        print(f"report: {as_typed(write_sweep(sweep, out))}")
+        return 0
     runs = [Run(folder) for folder in arguments.folders or [None]]
     if len({each.path for each in runs}) < len(runs):
         raise InputError("a run is named twice; name different runs to compare")
@@ -47,6 +55,9 @@ def _compare(runs: list[Run], out: Path) -> Path:
     from rackinsert_ros.report.compare import Comparison  # SciPy is slow to import
 
     comparison = Comparison(runs)
+    for rank, (name, _) in enumerate(comparison.ranking(), 1):
+        summary = comparison.runs[name].summary
+        print(f"{rank}. {name}: {success_line(summary) if summary['trials'] else 'no trial'}")
     for pair in comparison.pairs:
         print(f"from {pair.first} to {pair.second}, shared seeds: {len(pair.trials)}")
         if pair.trials:

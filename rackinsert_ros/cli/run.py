@@ -13,6 +13,10 @@ from rackinsert_ros.runs.progress import Progress
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_options(parser)
     parser.add_argument("--trace", metavar="CSV", help="also write the first trial's trace here")
+    add_worker_options(parser)
+
+
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers",
         type=_worker_count,

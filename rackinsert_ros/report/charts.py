@@ -18,6 +18,7 @@ class Axis:
     label: str
     start: float  # at the left, or at the bottom
     end: float
+    named_ticks: tuple[tuple[float, str], ...] = ()  # values and texts, in place of round values
 
     @classmethod
     def around(cls, label: str, values: ArrayLike, least_span: float = 1e-6) -> "Axis":
@@ -34,6 +35,8 @@ class Axis:
 
     def ticks(self) -> list[tuple[float, str]]:
         """Up to seven round values: the share and the text of each."""
+        if self.named_ticks:
+            return [(float(self.share(value)), text) for value, text in self.named_ticks]
         low, high = sorted((self.start, self.end))
         power = 10 ** math.floor(math.log10((high - low) / 6))
         step = next(power * each for each in (1, 2, 5, 10) if (high - low) / (power * each) <= 6)

@@ -59,7 +59,7 @@ def is_sealed(run: Run) -> bool:
     return settings.sealed and settings.seed >= GUESSABLE_SEEDS and not settings.setup.ground_truth
 
 
-def caveats(run: Run) -> list[str]:
+def caveats(run: Run, if_unfinished: bool = True) -> list[str]:
     """What a reader must know before trusting the run's figures."""
     found = [] if is_sealed(run) else knowledge_lines(run.results)
     if names := run.results["ground_truth_subscribers"]:
@@ -70,7 +70,7 @@ def caveats(run: Run) -> list[str]:
     if run.results.get("estimated_from_kinematics"):
         found.append(ESTIMATED)
     found += filter(None, (forced_line(run.trials), jump_line(run.trials)))
-    if len(run.trials) < run.settings.trials:
+    if if_unfinished and len(run.trials) < run.settings.trials:
         found.append(
             f"the run is unfinished: it has {len(run.trials)} of {run.settings.trials} trials"
         )

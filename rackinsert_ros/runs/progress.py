@@ -21,6 +21,7 @@ class Progress:
     """
 
     def __init__(self, bar: bool = False, stderr: bool = False, quiet: bool = False) -> None:
+        self._choices, self._has_lines = (bar, stderr, quiet), True
         notebook = Console().is_jupyter
         # In a notebook, rich's own bar needs widgets, and each of its lines is a block of HTML.
         self._console = console = Console(
@@ -43,6 +44,12 @@ class Progress:
             redirect_stderr=False,
         )
         self._error_shown = False
+
+    def bar_only(self) -> "Progress":
+        """For one of several runs: its bar or counter, and none of its lines."""
+        inner = Progress(*self._choices)
+        inner._has_lines = False
+        return inner
 
     def start(self, settings: RunSettings, stored: list[TrialResult]) -> None:
         """`stored` are the trials that a resumed run already has."""
@@ -78,6 +85,8 @@ class Progress:
 
     def print(self, *lines: str) -> None:
         self._show_counter("")
+        if not self._has_lines:
+            return
         encoding = self._console.encoding
         text = printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding)
         self._console.out(text, highlight=False)

@@ -87,8 +87,8 @@ class RunOptions(Config):
         """
         if self.sealed and self.ground_truth:
             raise InputError("--sealed hides the truth and --ground-truth shows it; choose one")
-        seed = self._first_seed()
-        changes = _storable(self.set, "set")
+        seed = self.first_seed()
+        changes = storable_values(self.set, "set")
         suite = load_suite(self.suite, user_path(self.scene) if self.scene else None, changes)
         robot = load_robot_config(self.robot) if self.robot else None
         flags = self.model_dump(include=SETUP_FLAGS)
@@ -111,7 +111,8 @@ class RunOptions(Config):
         """A trial on hardware cannot be simulated again, so a sample is not enough."""
         return "all" if hardware and self.record == "sample" else self.record
 
-    def _first_seed(self) -> int:
+    def first_seed(self) -> int:
+        """A new secret one at each call, if the run is sealed and was given none."""
         if self.sealed and "seed" not in self.model_fields_set:
             return secrets.randbelow(SEED_LIMIT)
         return self.seed
@@ -119,15 +120,15 @@ class RunOptions(Config):
 
 def controller_parameters(file: str, changes: dict[str, Any]) -> dict[str, Any]:
     """Those in the YAML `file`, if one is named, with the `changes` of `--param`."""
-    return merged(read_parameters(file) if file else {}, _storable(changes, "param"))
+    return merged(read_parameters(file) if file else {}, storable_values(changes, "param"))
 
 
 def read_parameters(file: str) -> dict[str, Any]:
     path = user_path(file)
-    return _storable(read_yaml(path), path)
+    return storable_values(read_yaml(path), path)
 
 
-def _storable(values: dict[str, Any], source: object) -> dict[str, Any]:
+def storable_values(values: dict[str, Any], source: object) -> dict[str, Any]:
     """The values as JSON gives them back: lists for tuples and arrays, and text for paths."""
     stored: dict[str, Any] = {}
     for key, value in values.items():

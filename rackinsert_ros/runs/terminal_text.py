@@ -89,19 +89,24 @@ def knowledge_lines(results: dict[str, Any]) -> list[str]:
     return [f"sealed: the controller had no seed; repeat the run with --sealed --seed {seed}"]
 
 
+def success_line(summary: dict[str, Any]) -> str:
+    """Of a run with one trial or more."""
+    rate = f"inserted {summary['inserted']} of {summary['trials']} ({summary['success_rate']:.1%}"
+    if interval := summary["success_ci95"]:
+        rate += f", 95% interval {interval[0]:.1%} to {interval[1]:.1%}"
+    return f"{rate}), mean score {summary['mean_score']:.2f}"
+
+
 def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult]) -> list[str]:
     """The figures, where they are stored, and what to replay."""
     summary, folder = results["summary"], as_typed(run)
     if not trials:
         return ["no trial finished", f"results: {folder}"]
-    rate = f"inserted {summary['inserted']} of {summary['trials']} ({summary['success_rate']:.1%}"
-    if interval := summary["success_ci95"]:
-        rate += f", 95% interval {interval[0]:.1%} to {interval[1]:.1%}"
-    lines = [f"{rate}), mean score {summary['mean_score']:.2f}"]
+    lines = [success_line(summary)]
     lines += _mishap_lines(trials)
     if changes := results["settings"].get("suite_changes"):
         lines.append(f"the suite was changed: {as_assignments(changes)}")
-    if not interval and len(trials) > 1:
+    if not summary["success_ci95"] and len(trials) > 1:
         lines.append("this suite draws nothing: these are one trial repeated, so no interval")
     timing = f"{summary['sim_seconds']:.1f} s simulated in {summary['wall_seconds']:.1f} s"
     if (compute := results["compute_time"])["total"]:

@@ -50,7 +50,7 @@ def check_free(out: str | Path) -> Path:
 def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
     """Start a run folder, by default a new one under `runs/`. Raises before it harms anything."""
     try:
-        path = check_free(out) if out else _new_folder()
+        path = check_free(out) if out else new_folder()
         (path / "trials").mkdir(parents=True)  # which only one of two runs at once can do
     except OSError as error:
         raise InputError(
@@ -220,7 +220,8 @@ def _as_stored(result: TrialResult) -> TrialResult:
     return json.loads(json.dumps(result), object_pairs_hook=with_shared_keys)
 
 
-def _new_folder() -> Path:
+def new_folder() -> Path:
+    """An empty one under `runs/`, named by the time."""
     stamp = time.strftime("%Y%m%d-%H%M%S")
     reader.RUNS.mkdir(exist_ok=True)
     for count in itertools.count(1):

@@ -47,13 +47,13 @@ class Worker(Protocol):
 WorkerFactory = Callable[[threading.Event], Worker]
 
 
-def check_same_code(first: Fingerprint, now: Fingerprint) -> None:
-    """Refuse to put trials of different code into one run."""
+def check_same_code(first: Fingerprint, now: Fingerprint, whole: str = "run") -> None:
+    """Refuse to put trials of different code into one run, or into another `whole`."""
     for name in now:
         if first.get(name, now[name]) != now[name]:
             raise InputError(
-                f"{name} differs from that of the run's first trials ({now[name]}, not "
-                f"{first[name]}); put it back, or start a new run"
+                f"{name} differs from that of the {whole}'s first trials ({now[name]}, not "
+                f"{first[name]}); put it back, or start a new {whole}"
             )
 
 

@@ -1,0 +1,106 @@
+"""What a sweep varies: reads `KEY=A,B,C`, and applies one value to a run's options."""
+
+import difflib
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rackinsert_ros.config import merged, validate
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.assignments import as_yaml, nested_values
+from rackinsert_ros.runs.settings import RunOptions, storable_values
+from rackinsert_ros.world.suite import Suite, load_suite
+from rackinsert_ros.yaml_parser import parse_yaml
+
+_PARAMETER = "param."
+
+
+def varied_values(given: object) -> dict[str, list[Any]]:
+    """The values by key, from a dict of lists, one `KEY=A,B,C`, or a list of those.
+
+    Raises:
+        InputError: it is none of these, or a key or a value is there twice.
+    """
+    if isinstance(given, Mapping):
+        pairs = [(str(key), _as_list(key, values)) for key, values in given.items()]
+    elif isinstance(given, str | list | tuple):
+        pairs = [_parse(str(text)) for text in ([given] if isinstance(given, str) else given)]
+    else:
+        raise InputError(f"vary takes a dict of lists, not {given!r:.60}")
+    varied: dict[str, list[Any]] = {}
+    for key, values in pairs:
+        _check_key(key)
+        if key in varied:
+            raise InputError(f"{key} is varied twice; give all its values at once, as {key}=A,B,C")
+        values = varied[key] = storable_values({key: values}, "vary")[key]
+        if not values:
+            raise InputError(f"{key} has no values; give them as {key}=A,B,C")
+        for place, value in enumerate(values):
+            if value in values[:place]:
+                raise InputError(f"{key} has the value {label(value)} twice; remove one")
+    return varied
+
+
+def label(value: object) -> str:
+    """A value as it is shown, without the last bits that `numpy.linspace` leaves."""
+    return f"{value:.12g}" if isinstance(value, float) else as_yaml(value)
+
+
+def labels(values: Mapping[str, Any]) -> str:
+    return " ".join(f"{key}={label(value)}" for key, value in values.items())
+
+
+def parameter_name(key: str) -> str | None:
+    """The controller's parameter that `key` names, or None if it is about the suite."""
+    if key == "suite" or key.partition(".")[0] in Suite.model_fields:
+        return None
+    return key.removeprefix(_PARAMETER)
+
+
+def with_values(options: RunOptions, values: Mapping[str, Any]) -> RunOptions:
+    """The options of one run of a sweep. A varied value wins over `--set` and `--param`."""
+    flags = options.model_dump()
+    flags["suite"] = str(values.get("suite", options.suite))
+    for key, value in values.items():
+        if parameter := parameter_name(key):
+            flags["param"] = merged(flags["param"], nested_values({parameter: value}))
+        elif key == "latency" and load_suite(flags["suite"]).cell == "board":
+            flags["latency"] = value  # the board's suites have no such key
+        elif key != "suite":
+            flags["set"] = merged(flags["set"], nested_values({key: value}))
+    return validate(RunOptions, flags)
+
+
+def _parse(text: str) -> tuple[str, list[Any]]:
+    key, equals, values = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise InputError(f"write {text!r:.60} as KEY=A,B,C, with no space after a comma")
+    parsed = parse_yaml(f"[{values}]".encode(errors="surrogateescape"), key)
+    if not isinstance(parsed.data, list):
+        raise InputError(f"write {text!r:.60} as KEY=A,B,C")
+    for warning in parsed.text_warnings if parameter_name(key) else ():
+        logging.getLogger(__name__).warning("warning: %s", warning.replace(":1:", ":", 1))
+    return key, parsed.data
+
+
+def _as_list(key: object, values: object) -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"vary: {key}: give a list of values, not {values!r:.60}")
+    return list(values)
+
+
+def _check_key(key: str) -> None:
+    """A controller that takes any keyword would take a misspelt key of the suite in silence."""
+    if not all(key.split(".")) or key.endswith(":"):
+        raise InputError(f"{key!r} is no key to vary; write KEY=A,B,C")
+    if parameter_name(key) != key:
+        return
+    first, dot, rest = key.partition(".")
+    as_parameter = f"for a parameter of the controller, write {_PARAMETER}{key}"
+    if key in RunOptions.model_fields:
+        raise InputError(f"{key} is a flag of the whole sweep, and cannot vary; {as_parameter}")
+    if nearest := difflib.get_close_matches(first, Suite.model_fields, n=1, cutoff=0.8):
+        raise InputError(
+            f"the suite has no key {key!r}; did you mean {nearest[0] + dot + rest!r}? "
+            f"Or, {as_parameter}"
+        )

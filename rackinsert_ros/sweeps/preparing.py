@@ -1,0 +1,157 @@
+"""Makes a sweep's folder, or adds to one. All input is checked before anything is written."""
+
+import contextlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rackinsert_ros.batch import Execution, check_same_objects, start_pool
+from rackinsert_ros.config import user_path, validate
+from rackinsert_ros.control.host import absolute_name
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.folder.reader import RESULTS
+from rackinsert_ros.runs.folder.writer import check_free, create_run, new_folder
+from rackinsert_ros.runs.interrupts import uninterrupted
+from rackinsert_ros.runs.resume import find_resumed
+from rackinsert_ros.runs.settings import RunOptions, RunSettings, storable_values
+from rackinsert_ros.runs.workers.python_objects import PythonObjects
+from rackinsert_ros.sweeps.controllers import SweptController
+from rackinsert_ros.sweeps.keys import labels, with_values
+from rackinsert_ros.sweeps.plan import PLAN, Plan, Point, read_plan, sweep_folder, write_plan
+
+DEFAULT_TRIALS = 50  # it takes 35 to show a rate of over 90%
+MAX_RUNS = 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for. To resume a sweep, any of it may be left out."""
+
+    controllers: Mapping[str, SweptController]  # by the name to show
+    vary: dict[str, list[Any]]
+    options: RunOptions
+    execution: Execution
+
+    def objects_of(self, controller: str) -> PythonObjects:
+        given = self.controllers.get(controller)
+        return given.objects if given else PythonObjects()
+
+
+def find_plan(request: Request) -> tuple[Path | None, Plan]:
+    """The folder, or None for a new one under `runs/`, and all that the sweep is to hold."""
+    resume, out = request.execution.resume, request.execution.out
+    if request.options.hardware:
+        raise InputError("a sweep runs in simulation only; leave out hardware")
+    if resume is False:
+        if out and (user_path(out) / PLAN).exists():
+            raise InputError(
+                f"{user_path(out)} already holds a sweep; resume it, or choose another"
+            )
+        folder, plan = check_free(out) if out else None, _new_plan(request)
+    else:
+        folder = sweep_folder(out if resume is True else resume)
+        if out and user_path(out) != folder:
+            raise InputError("--resume goes on in the sweep's own folder; leave out --out")
+        plan = _extended(read_plan(folder), request)
+    count = math.prod(map(len, (plan.controllers, *plan.vary.values())))
+    if count > MAX_RUNS:
+        raise InputError(f"that is {count} runs, and a sweep has at most {MAX_RUNS}; vary less")
+    return folder, plan
+
+
+def create_runs(folder: Path | None, plan: Plan, request: Request) -> Path:
+    """Give each point that lacks one a run folder with its settings, and store the plan."""
+    points = list(plan.points())
+    stored = []
+    if folder and request.execution.resume is not False:
+        stored = [point for point in points if (folder / point.folder / RESULTS).exists()]
+    new = {point.folder: _resolve(plan, point, request) for point in points if point not in stored}
+    if folder and new:
+        _check_as_before(folder, plan, stored, request)
+    loaded = []
+    for point in points:
+        settings = new.get(point.folder)
+        if settings and (point.controller, settings.controller_params) not in loaded:
+            _load_once(settings, request.objects_of(point.controller), request.execution)
+            loaded.append((point.controller, settings.controller_params))
+    with uninterrupted():
+        folder = folder or new_folder()
+        for path, settings in new.items():
+            create_run(settings, folder / path)
+        write_plan(folder, plan)
+    return folder
+
+
+def _check_as_before(folder: Path, plan: Plan, stored: list[Point], request: Request) -> None:
+    """Runs that are added to a sweep need the files and the objects that the earlier ones had."""
+    for point in {point.controller: point for point in stored}.values():
+        run = find_resumed(folder / point.folder, None, _options(plan, point))
+        check_same_objects(run.settings, request.objects_of(point.controller), "sweep")
+
+
+def _new_plan(request: Request) -> Plan:
+    if not request.vary:
+        raise InputError("say what to vary, as in --vary errors.socket_position=0.001,0.002,0.004")
+    if not request.controllers:
+        raise InputError("name one controller or more, as in --controller tactile")
+    options = request.options
+    flags = options.model_dump(exclude={"controller"})
+    flags["seed"] = options.first_seed()
+    if "trials" not in options.model_fields_set:
+        flags["trials"] = DEFAULT_TRIALS
+    flags |= {name: storable_values(flags[name], name) for name in ("set", "param")}
+    return Plan(controllers=_names(request), vary=request.vary, flags=flags)
+
+
+def _extended(plan: Plan, request: Request) -> Plan:
+    """With the request's further controllers, values and trials. All else must agree."""
+    given = storable_values(request.options.model_dump(exclude_unset=True), "flags")
+    trials = given.pop("trials", plan.flags["trials"])
+    if trials < plan.flags["trials"]:
+        raise InputError(
+            f"the sweep has {plan.flags['trials']} trials a run; --trials can only add"
+        )
+    differing = [name for name, value in given.items() if value != plan.flags.get(name)]
+    controllers = _names(request)
+    differing += [
+        key for key, name in controllers.items() if name != plan.controllers.get(key, name)
+    ]
+    if differing:
+        raise InputError(
+            f"the sweep was started with other settings ({differing[0]} differs); "
+            "resume it with the same flags, or without them"
+        )
+    for key in request.vary.keys() - plan.vary.keys():
+        raise InputError(f"the sweep varies {', '.join(plan.vary)}; for {key}, start a new one")
+    vary = {
+        key: values + [value for value in request.vary.get(key, ()) if value not in values]
+        for key, values in plan.vary.items()
+    }
+    flags = plan.flags | {"trials": trials}
+    return Plan(controllers=plan.controllers | controllers, vary=vary, flags=flags)
+
+
+def _names(request: Request) -> dict[str, str]:
+    return {shown: absolute_name(each.name) for shown, each in request.controllers.items()}
+
+
+def _options(plan: Plan, point: Point) -> RunOptions:
+    options = validate(RunOptions, plan.flags | {"controller": plan.controllers[point.controller]})
+    return with_values(options, point.values)
+
+
+def _resolve(plan: Plan, point: Point, request: Request) -> RunSettings:
+    try:
+        settings = _options(plan, point).resolve()
+    except InputError as error:
+        raise InputError(f"at {labels(point.values)}: {error}") from error
+    objects = request.objects_of(point.controller)
+    return settings.model_copy(update={"python_objects": objects.names})
+
+
+def _load_once(settings: RunSettings, objects: PythonObjects, execution: Execution) -> None:
+    """So that a controller which cannot be loaded stops the sweep now, and not hours later."""
+    with contextlib.ExitStack() as stack:
+        start_pool(stack, settings, objects, 1, execution)

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.settings import RunOptions
+from rackinsert_ros.sweeps.keys import varied_values, with_values
+from rackinsert_ros.sweeps.plan import Point
+
+
+def test_values_are_read_as_people_type_them():
+    typed = ["noise.force = 0, 1e-3,", "friction=[0.2,0.3],0.5", "search=true,false", "arm=a b,c"]
+    assert varied_values(typed) == {
+        "noise.force": [0, 0.001],
+        "friction": [[0.2, 0.3], 0.5],
+        "search": [True, False],
+        "arm": ["a b", "c"],
+    }
+    assert varied_values({"gain": np.linspace(0, 1, 3), "steps": range(2)}) == {
+        "gain": [0, 0.5, 1],
+        "steps": [0, 1],
+    }
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("gain", "KEY=A,B,C"),
+        ("gain=", "no values"),
+        ("=1,2", "no key"),
+        ("gain=1,1.0", "twice"),
+        ("gain=1,.nan", "finite"),
+        (["gain=1", "gain=2"], "varied twice"),
+        ("error.socket_position=1,2", "did you mean 'errors.socket_position'"),
+        ("seed=1,2", "write param.seed"),
+        ({"gain": 2}, "a list of values"),
+    ],
+)
+def test_bad_values_are_named(given, message):
+    with pytest.raises(InputError, match=message):
+        varied_values(given)
+
+
+def test_a_key_goes_to_the_suite_the_controller_or_the_boards_latency():
+    base = RunOptions(suite="uncertain", set=["noise.force=1", "noise.joint=0"], param=["a.b=1"])
+    values = {"noise.force": 2, "a.c": 3, "param.friction": 4, "latency": 0.04}
+    options = with_values(base, values)
+    assert options.set == {"noise": {"force": 2, "joint": 0}}
+    assert (options.param, options.latency) == ({"a": {"b": 1, "c": 3}, "friction": 4}, 0.04)
+    rack = with_values(base, {"latency": 0.04, "suite": "contact"})
+    assert (rack.suite, rack.latency, rack.set["latency"]) == ("contact", 0, 0.04)
+
+
+def test_every_value_gets_a_folder_of_its_own_inside_the_sweep():
+    values = ["../x", ".._x", "a/b", "a:b", "é", "è", "x" * 300, "x" * 301, [1, 2]]
+    folders = {Point("..", {"key": value}).folder for value in values}
+    assert len(folders) == len(values)
+    assert all(len(each.parts) == 3 and ".." not in each.parts for each in folders)
+    assert max(len(each.name) for each in folders) < 100

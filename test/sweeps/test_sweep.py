@@ -1,0 +1,113 @@
+"""Real sweeps of the gantry, whose peg has 0.5 mm of room on each side."""
+
+import csv
+import json
+import shutil
+import signal
+
+import pytest
+from support.pages import Page
+from support.processes import CHECKOUT, RACKINSERT, Process
+from support.runs import CONTROLLERS, content, error_line, stored_count
+from support.stored import GANTRY, command
+
+from rackinsert_ros import Command, evaluate, load_sweep, sweep
+from rackinsert_ros.errors import InputError
+
+KEY = "errors.socket_position"
+STRAIGHT = f"{CHECKOUT}/examples/python/straight.py:Straight"
+FLAGS = {"suite": GANTRY / "suite.yaml", "trials": 4, "seed": 7, "progress": False}
+NAME = "=<b>idle"
+
+
+class Idle:
+    def reset(self, task): ...
+
+    def act(self, observation):
+        return Command(observation.joint_positions, stage="SUCCESS")
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    out = tmp_path_factory.mktemp("sweep") / "out"
+    return sweep({"straight": STRAIGHT, NAME: Idle}, {KEY: [0.004, 0]}, out=out, **FLAGS)
+
+
+def test_each_row_is_the_run_that_evaluate_makes(swept, tmp_path):
+    figures = [(row[KEY], row["controller"], row["success_rate"]) for row in swept.rows]
+    assert figures == [(0.004, "straight", 0), (0.004, NAME, 0), (0, "straight", 1), (0, NAME, 0)]
+    assert {tuple(trial["seed"] for trial in run.trials) for run in swept.runs} == {(7, 8, 9, 10)}
+    alone = evaluate(STRAIGHT, set={KEY: 0.004}, out=tmp_path / "alone", **FLAGS)
+    assert content(alone.path) == content(swept.runs[0].path)
+    (limit,) = swept.limits
+    assert (limit["controller"], limit["side"]) == ("straight", "above")
+    assert limit["value"] == pytest.approx(0.0004)
+
+
+def test_the_table_and_the_page_survive_a_move_and_keep_names_as_text(swept, tmp_path, capsys):
+    moved = shutil.copytree(swept.path, tmp_path / "moved")
+    (moved / "sweep.csv").unlink()
+    (moved / "report.html").unlink()
+    assert command(capsys, "report", moved)[0] == 0
+    rows = list(csv.DictReader((moved / "sweep.csv").read_text().splitlines()))
+    assert [float(row["mean_score"]) for row in rows] == [row["mean_score"] for row in swept.rows]
+    assert [rows[1][key] for key in (KEY, "controller", "false_claims")] == [
+        "0.004",
+        f"'{NAME}",
+        "4",
+    ]
+    page = Page(moved / "report.html")
+    assert page.row("straight")[0].startswith("under 90% above 0.0004")
+    assert page.row(NAME) == ["under 90% at every value"]
+    assert "4 × missed, claimed SUCCESS" in page.text  # noqa: RUF001
+    links = [attributes["href"] for tag, attributes in page.elements if tag == "a"]
+    assert len(links) == 4 and all((moved / link.replace("%3D", "=")).is_file() for link in links)
+    assert not {"b", "script"} & {tag for tag, _ in page.elements}
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"resume": False}, "already holds a sweep"),
+        ({"seed": 8}, "seed differs"),
+        ({"trials": 3}, "can only add"),
+        ({"vary": "friction=0.1"}, "start a new one"),
+        ({"vary": f"{KEY}=0.5"}, f"at {KEY}=0.5: "),
+        ({"controllers": {"straight": "tactile"}}, "straight differs"),
+        ({"vary": f"{KEY}=0.001"}, "same call of sweep"),
+    ],
+)
+def test_a_stored_sweep_refuses_what_does_not_fit(swept, keywords, message):
+    with pytest.raises(InputError, match=message):
+        sweep(**{"out": swept.path, "resume": True} | keywords)
+    assert load_sweep(swept.path).rows == swept.rows
+
+
+def test_a_controller_that_cannot_be_loaded_leaves_no_folder(tmp_path):
+    with pytest.raises(InputError, match="no parameter 'gain'"):
+        sweep(Idle, "gain=1,2", out=tmp_path / "out", **FLAGS)
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_interrupted_sweep_has_a_report_and_resumes_with_its_own_secret_seed(tmp_path, capfd):
+    gate, out = tmp_path / "gate", tmp_path / "out"
+    gate.touch()
+    flags = ("--suite=contact", "--set", "time_limit=0.1", "--sealed", "--trials=2", f"--out={out}")
+    controller = (f"--controller={CONTROLLERS}:Blocking", "--param", f"gate={gate}", "after=1")
+    with Process(*RACKINSERT, "sweep", "--vary=connectors=sfp", *controller, *flags) as one:
+        first = out / "runs"
+        one.wait_until(lambda: (tmp_path / "blocked").exists())
+        one.wait_until(lambda: stored_count(next(first.glob("*/*"))) == 1)
+        one.signal(signal.SIGTERM)
+        assert one.finish() == 1
+        assert error_line(one.stderr).endswith(f"rackinsert sweep --resume {out}")
+    assert "the sweep is unfinished" in Page(out / "report.html").text
+    gate.unlink()
+    code, text, _ = command(capfd, "sweep", "--resume", out, "--vary=connectors=peg", "--workers=1")
+    assert code == 0
+    seed = json.loads((out / "sweep.json").read_text())["flags"]["seed"]
+    assert f"--sealed --seed {seed}" in text
+    found = [
+        [(each["connector"], each["seed"]) for each in run.trials] for run in load_sweep(out).runs
+    ]
+    assert found == [[(name, seed), (name, seed + 1)] for name in ("sfp", "peg")]
