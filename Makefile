@@ -11,7 +11,11 @@ EXTRAS := aic,gym,onnx,vision,ray,click,test,test-devices,lint
 ifeq ($(ROS),wheels)
 EXTRAS := $(EXTRAS),test-numpy2
 endif
-PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --constraint $(CONSTRAINTS)
+# uv is many times faster, but it sees neither pip's settings nor a sourced ROS 2's packages.
+INSTALLER ?= $(if $(AMENT_PREFIX_PATH),pip,uv)
+INSTALL_pip := $(BIN)/python -m pip --disable-pip-version-check install --constraint $(CONSTRAINTS)
+INSTALL_uv := $(BIN)/uv pip install --python $(BIN)/python --constraint $(CONSTRAINTS)
+INSTALL := $(INSTALL_$(INSTALLER))
 
 .PHONY: demo install test lint check-aic check-install check-learning check-release bench
 
@@ -70,12 +74,17 @@ bench: .venv/all.stamp
 	{ grep -v '^numpy==' $<; $(BIN)/python -m pip list --format=freeze | grep '^numpy==' || true; } >$@
 
 .venv/demo.stamp: .venv/$(ROS).stamp setup.py $(CONSTRAINTS)
-	$(PIP) --editable '.[video]'
+ifeq ($(INSTALLER),uv)
+	$(INSTALL_pip) --quiet uv
+endif
 ifeq ($(ROS),wheels)
-	$(PIP) --editable '.[ros]' || echo "The rclpy wheels could not be installed here."
+	$(INSTALL) --editable '.[video,ros]' || \
+	    { echo "Trying again without the rclpy wheels."; $(INSTALL) --editable '.[video]'; }
+else
+	$(INSTALL) --editable '.[video]'
 endif
 	@touch $@
 
 .venv/all.stamp: .venv/demo.stamp
-	$(PIP) --editable '.[$(EXTRAS)]'
+	$(INSTALL) --editable '.[$(EXTRAS)]'
 	@touch $@

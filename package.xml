@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <!-- MuJoCo and the other Python libraries come from pip: see setup.py. -->
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
