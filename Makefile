@@ -16,6 +16,8 @@ INSTALLER ?= $(if $(AMENT_PREFIX_PATH),pip,uv)
 INSTALL_pip := $(BIN)/python -m pip --disable-pip-version-check install --constraint $(CONSTRAINTS)
 INSTALL_uv := $(BIN)/uv pip install --python $(BIN)/python --constraint $(CONSTRAINTS)
 INSTALL := $(INSTALL_$(INSTALLER))
+# Without stored bytecode, each of the many processes would compile every library anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo install test lint check-aic check-install check-learning check-release bench
 

@@ -1,4 +1,4 @@
-"""A connector's data file. docs/connectors.md explains each key. Units are SI."""
+"""A connector's data file. docs/rack.md explains each key. Units are SI."""
 
 from typing import Annotated, Self
 
