@@ -60,7 +60,7 @@ def evaluate(
         raise error
     if fault:
         shown.print(f"warning: {fault}")
-    return run
+    return Run(run.path, warn=False)  # with plain dicts for its trials
 
 
 def load_run(path: str | Path | None = None) -> Run:

@@ -28,7 +28,7 @@ def write_results(folder: Path, results: dict[str, Any], trials: list[TrialResul
         draft.open("w", buffering=2**18, encoding="utf-8") as file,
     ):
         file.write(f'{head},\n  "trials": [')
-        lines = enumerate(map(json.dumps, trials))
+        lines = enumerate(json.dumps(trial, default=dict) for trial in trials)
         file.writelines(f"{',' * (place > 0)}\n    {line}" for place, line in lines)
         file.write("\n  ]\n}\n")
     with writing(folder / PENDING):

@@ -8,8 +8,8 @@ import json
 import logging
 import platform
 import shutil
-import sys
 import time
+import typing
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,6 +26,7 @@ from rackinsert_ros.runs.folder import reader
 from rackinsert_ros.runs.folder.archive import load_record, save_record
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
+from rackinsert_ros.runs.folder.packed import PackedValues
 from rackinsert_ros.runs.folder.results_file import append_pending, write_results
 from rackinsert_ros.runs.folder.scene_copy import copy_scene
 from rackinsert_ros.runs.folder.trace import write_trace
@@ -106,7 +107,9 @@ class RunWriter:
     def __init__(self, path: Path) -> None:
         stored = reader.Run(path, warn=False)
         self.path, self.settings = stored.path, stored.settings
-        self.trials = [trial for trial in stored.trials if trial["index"] not in stored.damaged]
+        self.trials = [
+            _packed(each) for each in stored.trials if each["index"] not in stored.damaged
+        ]
         self.results = {key: value for key, value in stored.results.items() if key != "trials"}
         self.problems = stored.problems
         self.from_older_format = self.results["format_version"] < FORMAT_VERSION
@@ -138,7 +141,7 @@ class RunWriter:
         recorded = {"all": True, "none": False, "sample": sampled}[self.settings.record]
         self._write_trial(record, recorded, write_more)
         place = bisect.bisect(self.trials, result["index"], key=lambda trial: trial["index"])
-        self.trials.insert(place, _as_stored(result))
+        self.trials.insert(place, _packed(result))
         alike.insert(rank, result["index"])
         if self.settings.record == "sample" and chosen and len(alike) > SAMPLED:
             self._unrecord(alike[SAMPLED])
@@ -199,7 +202,7 @@ class RunWriter:
         self._pending, self.is_finished_on_disk = 0, finished
 
     def as_run(self) -> reader.Run:
-        """The run as it was just saved, without a second copy of its trials in memory."""
+        """The run as it was just saved. Its trials are this writer's own, which are no dicts."""
         results = json.loads(json.dumps(self.results)) | {"trials": self.trials}
         return reader.Run.of_sound_results(self.path, results, self.settings)
 
@@ -211,13 +214,8 @@ def _sampled_kind(trial: TrialResult) -> str | None:
     return "penalised" if trial["force_penalty"] or trial["contact_penalty"] else None
 
 
-def _as_stored(result: TrialResult) -> TrialResult:
-    """As JSON gives it back. All results share their keys, which would be half of their size."""
-
-    def with_shared_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {sys.intern(key): value for key, value in pairs}
-
-    return json.loads(json.dumps(result), object_pairs_hook=with_shared_keys)
+def _packed(trial: TrialResult) -> TrialResult:
+    return typing.cast(TrialResult, PackedValues(trial))  # a stored trial is only ever read
 
 
 def new_folder() -> Path:
