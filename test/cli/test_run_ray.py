@@ -82,7 +82,7 @@ class Mine:
     "script.py": """
 import os, sys
 import steps
-from rackinsert_ros import Command, evaluate
+from rackinsert_ros import Command, evaluate, sweep
 
 class Creep:
     def reset(self, task): ...
@@ -95,8 +95,8 @@ flags = {"ray": os.environ.get("CLUSTER"), "progress": False}
 params = {"gain_file": "data/gain.txt", "kill": kill}
 gantry = {"suite": "gantry/suite.yaml", "set": {"time_limit": 0.1}}
 evaluate("policy/mine.py:Mine", params=params, trials=6, out=f"{out}/gantry", **gantry, **flags)
-rack = {"suite": "contact", "set": {"time_limit": 0.1, "connectors": ["plug.yaml"]}}
-evaluate(Creep, out=f"{out}/rack", **rack, **flags)
+rack = {"suite": "contact", "set": {"time_limit": 0.1}, "trials": 1}
+sweep(Creep, "connectors=plug.yaml", out=f"{out}/rack", **rack, **flags)
 """,
 }
 
@@ -122,7 +122,7 @@ def test_nodes_get_the_users_files_and_a_killed_nodes_trial_runs_elsewhere(optio
     done = run(*ALONE, *TRACED, tmp_path / "trace", *nodes, *script, timeout=300, **options)
     assert done.returncode == 0, done.stderr
     assert re.search(r"was (lost|ended).*; trial \d runs again", done.stderr)
-    for name in ("gantry", "rack"):
+    for name in ("gantry", "rack/runs/Creep/connectors=plug.yaml"):
         assert content(tmp_path / "ray" / name) == content(tmp_path / "plain" / name)
     errors = [trial["error"] for trial in content(tmp_path / "ray/gantry")[0]]
     assert None in errors and f'File "{project}/policy/mine.py"' in str(errors)

@@ -117,7 +117,8 @@ class PlacedFiles:
 
 
 def _as_path(text: str) -> Path:
-    return Path(os.path.normpath(Path.cwd() / text))
+    """Absolute, and without following links, which a node may not have."""
+    return Path(os.path.abspath(text))  # noqa: PTH100
 
 
 def _is_file(path: Path) -> bool:
