@@ -2,12 +2,14 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+# LeRobot needs Python 3.12, and its own versions of most libraries.
+LEROBOT_ENV ?= .venv/lerobot
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plugin -n 2 --dist worksteal
 # A sourced ROS 2 brings its own rclpy, and the wheels must never be installed over it.
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
 # Its compiled packages, such as cv_bridge, also need the system's NumPy.
 CONSTRAINTS := $(if $(AMENT_PREFIX_PATH),.venv/)constraints.txt
-EXTRAS := aic,gym,onnx,vision,ray,click,test,test-devices,lint
+EXTRAS := aic,gym,lerobot,onnx,vision,ray,click,test,test-devices,lint
 ifeq ($(ROS),wheels)
 EXTRAS := $(EXTRAS),test-numpy2
 endif
@@ -50,9 +52,14 @@ check-release: .venv/all.stamp
 	$(PYTEST) -n 0 test/release/check_release.py
 
 # The only target that installs torch. Each check starts workers of its own.
-check-learning: .venv/all.stamp
+check-learning: .venv/all.stamp $(LEROBOT_ENV)/bin/lerobot-train
 	$(PIP) --editable '.[train,test-learning]'
-	$(PYTEST) -n 0 test/learning/check_*.py
+	$(LEROBOT_ENV)/bin/python -m pip install --quiet --editable '.[gym]' --editable plugins/lerobot_env_rackinsert
+	LEROBOT_ENV=$(LEROBOT_ENV) $(PYTEST) -n 0 test/learning/check_*.py
+
+$(LEROBOT_ENV)/bin/lerobot-train:
+	[ -e $(LEROBOT_ENV)/bin/python ] || "$$(.ci/find-python 3.12)" -m venv $(LEROBOT_ENV)
+	$(LEROBOT_ENV)/bin/python -m pip install --quiet 'lerobot[dataset]==0.7.1' accelerate
 
 lint: .venv/all.stamp
 	$(BIN)/ruff check .

@@ -18,11 +18,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", default="csv", help=f"{' or '.join(FORMATS)} (default: %(default)s)"
     )
     parser.add_argument("--out", metavar="PATH", required=True, help="where to write it")
+    parser.add_argument(
+        "--successes", action="store_true", help="only the trials that inserted their plug"
+    )
+    dataset = parser.add_argument_group("for lerobot; as the keywords of RackInsert-v1")
+    dataset.add_argument("--action-repeat", metavar="N", help="ticks for each frame (default: 1)")
+    dataset.add_argument("--impedance", help="variable or fixed (default: variable)")
+    dataset.add_argument(
+        "--cameras", metavar="A,B", type=_names, help="their names, or none (default: all)"
+    )
+
+
+def _names(text: str) -> list[str]:
+    return [] if text == "none" else list(dict.fromkeys(text.replace(",", " ").split()))
 
 
 def run(arguments: argparse.Namespace) -> int:
     stored, out = Run(arguments.folder), user_path(arguments.out)
-    export(stored, arguments.format, out)
+    given = {name: getattr(arguments, name) for name in ("action_repeat", "impedance", "cameras")}
+    options = {name: value for name, value in given.items() if value is not None}
+    export(stored, arguments.format, out, arguments.successes, **options)
     warn(*caveats(stored))
     print(f"{arguments.format}: {as_typed(out)}")
     return 0

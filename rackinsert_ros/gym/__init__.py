@@ -1,12 +1,13 @@
 """Importing this registers `RackInsert-v0` and `RackInsert-v1`. See docs/gymnasium.md."""
 
 from rackinsert_ros.control.policy.actions import ACTION_NAMES
+from rackinsert_ros.control.policy.demonstrations import demonstration, stored_ticks
 from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
 from rackinsert_ros.control.policy.state import STATE_NAMES
 from rackinsert_ros.errors import import_extra
-from rackinsert_ros.gym.demonstrations import demonstration, stored_ticks
 from rackinsert_ros.gym.options import as_controller
 from rackinsert_ros.gym.privileged import PRIVILEGED_NAMES
+from rackinsert_ros.runs.exports.lerobot.environment import dataset_keywords
 
 __all__ = [
     "ACTION_NAMES",
@@ -14,6 +15,7 @@ __all__ = [
     "STATE_NAMES",
     "OnnxPolicy",
     "as_controller",
+    "dataset_keywords",
     "demonstration",
     "stored_ticks",
 ]

@@ -1,8 +1,9 @@
-"""Writes a stored run for other tools. A format is a module here with `write(run, path)`."""
+"""Writes a stored run for other tools. A format is a module here with a `write`."""
 
 import importlib
 import pkgutil
 from pathlib import Path
+from typing import Any
 
 from rackinsert_ros.errors import InputError, suggest
 from rackinsert_ros.runs.folder.reader import Run
@@ -10,10 +11,16 @@ from rackinsert_ros.runs.folder.reader import Run
 FORMATS = sorted(module.name for module in pkgutil.iter_modules(__path__))
 
 
-def export(run: Run, format_name: str, path: Path) -> None:
+def export(run: Run, format_name: str, path: Path, successes: bool = False, **options: Any) -> None:
     """Write `run` to `path` in one of `FORMATS`.
 
-    Raises `InputError` for an unknown format, a run with no trial, or a path that cannot take it.
+    Args:
+        successes: leave out the trials that did not insert their plug.
+        **options: the format's own.
+
+    Raises:
+        InputError: the format or an option is unknown, no trial is left to write, or the path
+            cannot take it.
     """
     if format_name not in FORMATS:
         raise InputError(f"there is no format {format_name!r}; {suggest(format_name, FORMATS)}")
@@ -23,4 +30,7 @@ def export(run: Run, format_name: str, path: Path) -> None:
         raise InputError(f"{path} is among the run's own files; choose another --out")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}; create it, or choose another --out")
-    importlib.import_module(f"{__name__}.{format_name}").write(run, path)
+    trials = [trial for trial in run.trials if not successes or trial["outcome"] == "inserted"]
+    if not trials:
+        raise InputError(f"no trial of {run.path} inserted its plug; leave out --successes")
+    importlib.import_module(f"{__name__}.{format_name}").write(run, trials, path, options)

@@ -10,16 +10,19 @@ from rackinsert_ros.control.error_text import storable
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.scoring.evaluator import TrialResult
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def write(run: Run, path: Path) -> None:
+def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, object]) -> None:
     """The keys of a trial's result, and then its draws as `draws.NAME`."""
+    for name in options:
+        raise InputError(f"--{name.replace('_', '-')} applies only to --format lerobot")
     if path.exists() and not (path.is_file() and path.suffix.lower() == ".csv"):
         raise InputError(f"{path} exists, and is not a .csv file; choose another --out")
     rows = []
-    for trial in run.trials:
+    for trial in trials:
         results = {key: value for key, value in trial.items() if key != "draws"}
         rows.append(flattened(results | {"draws": trial["draws"]}))
     write_table(path, rows)

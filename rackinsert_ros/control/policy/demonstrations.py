@@ -120,4 +120,6 @@ def _impedance_of(command: Command) -> tuple[Any, Any]:
     """The stiffness and the feed-forward wrench, along the tip's axes."""
     is_cartesian = command.tcp_pose is not None or command.tcp_twist is not None
     stiffness = command.stiffness if is_cartesian and command.stiffness is not None else _RIGID
+    if np.size(stiffness) == 36:  # a matrix, which may be flat
+        stiffness = np.asarray(stiffness).ravel()[::7].clip(0)
     return stiffness, _NO_WRENCH if command.wrench is None else command.wrench

@@ -1,0 +1,78 @@
+"""A dataset in LeRobot's format v3.0, written without LeRobot. See docs/lerobot.md."""
+
+import logging
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import track
+
+from rackinsert_ros.config import validate
+from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.errors import InputError, import_extra
+from rackinsert_ros.runs.exports.lerobot.environment import write_environment
+from rackinsert_ros.runs.exports.lerobot.episodes import episode_of
+from rackinsert_ros.runs.folder.files import writing
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.world.suite import whole_multiple
+
+
+def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, Any]) -> None:
+    """An episode for each trial that has a command. `path` appears only once it is whole.
+
+    `options` are `action_repeat`, `impedance` and `cameras`, as `RackInsert-v1` takes them.
+    """
+    for module in ("pyarrow", "imageio_ffmpeg"):
+        import_extra(module, "lerobot")
+    from rackinsert_ros.runs.exports.lerobot.writer import DatasetWriter
+
+    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+        raise InputError(f"{path} exists; remove it, or choose another --out")
+    policy = _policy_options(run, options)
+    fps = _frame_rate(run.setup.suite.control_period, policy.action_repeat)
+    sound = [trial for trial in trials if trial["index"] not in run.damaged]
+    console = Console(stderr=True)
+    bar = track(sound, "episodes", console=console, transient=True, disable=not console.is_terminal)
+    with writing(path), tempfile.TemporaryDirectory(".part", ".", path.parent) as scratch:
+        draft, written = Path(scratch, "dataset"), []
+        dataset = DatasetWriter(draft, fps)
+        for trial in bar:
+            episode = episode_of(run, trial, policy)
+            if episode:
+                dataset.add(episode)
+                written.append(trial)
+        if not written:
+            raise InputError(f"{run.path} has no sound trial with a command; run it again")
+        arm = run.setup.suite.arm
+        dataset.finish(
+            robot_type=arm.name if arm else "custom" if run.setup.suite.scene else "ur5e"
+        )
+        write_environment(draft, run, policy, written)
+        draft.replace(path)
+    if len(written) < len(trials):
+        _warn(f"{len(trials) - len(written)} trials are left out, as damaged or without a command")
+
+
+def _policy_options(run: Run, options: dict[str, Any]) -> PolicyOptions:
+    if run.setup.hardware and run.setup.suite.cameras and "cameras" not in options:
+        _warn("the run was on hardware, whose images it does not keep, so the dataset has none")
+        options = options | {"cameras": ()}
+    return validate(PolicyOptions, options)
+
+
+def _frame_rate(period: float, repeat: int) -> int:
+    fps = whole_multiple(1.0, period * repeat)
+    if not fps:
+        fitting = [str(each) for each in range(1, 1001) if whole_multiple(1.0, period * each)]
+        remedy = f"give --action-repeat one of {', '.join(fitting)}"
+        raise InputError(
+            f"LeRobot needs a whole frame rate, and a frame would last {period * repeat:g} s; "
+            f"{remedy if fitting else 'run a suite with another control_period'}"
+        )
+    return fps
+
+
+def _warn(text: str) -> None:
+    logging.getLogger(__name__).warning("warning: %s", text)

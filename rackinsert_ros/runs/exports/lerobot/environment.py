@@ -1,0 +1,64 @@
+"""Keeps, with a dataset, the `RackInsert-v1` that its observations and actions belong to."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from rackinsert_ros.config import read_yaml, user_path
+from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.exports.lerobot.episodes import has_observations
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.scoring.evaluator import TrialResult
+
+_FILE = "meta/rackinsert.json"
+_SETTINGS_FILES = ("suite", "robot", "scoring")
+_TRIAL_KEYS = ("index", "seed", "connector", "outcome", "total")
+
+
+def write_environment(
+    dataset: Path, run: Run, options: PolicyOptions, trials: list[TrialResult]
+) -> None:
+    """`trials` are those of the episodes, in order."""
+    setup = run.setup
+    keywords = options.model_dump(mode="json", include={"action_repeat", "impedance", "cameras"})
+    # Format version 1 kept its commands as they were after the latency.
+    keywords["latency"] = setup.latency * has_observations(run.record(trials[0]["index"]))
+    settings = setup.suite, setup.robot, run.settings.profile
+    for name, content in zip(_SETTINGS_FILES, settings, strict=True):
+        if content:
+            keywords[name] = f"meta/rackinsert_{name}.yaml"
+            write_json(dataset / keywords[name], content.model_dump(mode="json"))
+    description = {
+        "keywords": keywords,
+        "controller": run.settings.controller,
+        "ground_truth": setup.ground_truth,
+        "episodes": [{key: trial[key] for key in _TRIAL_KEYS} for trial in trials],
+    }
+    write_json(dataset / _FILE, description)
+
+
+def write_json(path: Path, content: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def dataset_keywords(dataset: str | Path) -> dict[str, Any]:
+    """The keywords of the `RackInsert-v1` whose observations and actions a dataset has.
+
+    Args:
+        dataset: a folder that `rackinsert export --format lerobot` wrote.
+
+    Raises:
+        InputError: it is no such folder.
+    """
+    folder = user_path(dataset)
+    keywords = read_yaml(folder / _FILE).get("keywords") if (folder / _FILE).is_file() else None
+    if not isinstance(keywords, dict):
+        raise InputError(
+            f"{folder} has no {_FILE} with keywords; name a folder that rackinsert export wrote"
+        )
+    files = {
+        name: str(folder / str(keywords[name])) for name in _SETTINGS_FILES if name in keywords
+    }
+    return keywords | files

@@ -1,0 +1,99 @@
+"""A stored trial as the frames of a dataset."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rackinsert_ros.contract import Command, Task
+from rackinsert_ros.control.policy.demonstrations import Tick, demonstration, stored_ticks
+from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.engine.repeat import simulate_again
+from rackinsert_ros.engine.stored_images import StoredImages
+from rackinsert_ros.frames import TrialRecord
+from rackinsert_ros.images import Image
+from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.scoring.evaluator import TrialResult
+
+# A replay may seat its plug a tick later than the trial did, and with no latch the environment
+# waits for the plug to rest. So a success ends with the arm held still, for this long.
+_HOLD_ON_RACK, _HOLD_ELSEWHERE = 0.1, 0.6  # s
+_VELOCITIES = ("tcp_twist", "joint_velocities")
+
+
+@dataclass(frozen=True)
+class Episode:
+    instruction: str
+    columns: dict[str, NDArray[Any]]
+    """By LeRobot's name for each, with a row for each frame."""
+    videos: dict[str, Iterator[Image]]
+    """Likewise. An image is rendered when its turn comes."""
+
+
+def instruction(task: Task) -> str:
+    """What a policy that takes language is told."""
+    return (
+        f"Insert the {task.connector} plug into {f'port {task.port}' if task.port else 'its port'}."
+    )
+
+
+def episode_of(run: Run, trial: TrialResult, options: PolicyOptions) -> Episode | None:
+    """None for a trial that ended before its first command."""
+    record = run.record(trial["index"])
+    task = record.info.task
+    cameras = options.cameras_in(task)
+    if has_observations(record):
+        ticks = stored_ticks(record)
+    else:
+        task, ticks = _ticks_of_version_1(run, record)
+    if not ticks:
+        return None
+    is_success, last_tick = trial["outcome"] == "inserted", len(ticks)
+    if is_success:
+        ticks += _held(task, ticks[-1])
+    steps = demonstration(task, ticks, **options.model_dump() | {"cameras": ()})
+    states, actions = map(np.array, zip(*steps, strict=True))
+    is_last = np.arange(len(states)) == len(states) - 1
+    columns = {
+        "observation.state": states,
+        "action": actions,
+        "next.done": is_last,
+        "next.success": is_last & is_success,
+    }
+    if not cameras:  # LeRobot's policies refuse a dataset with neither this nor an image
+        return Episode(instruction(task), columns | {"observation.environment_state": states}, {})
+    stored = StoredImages(run.setup, record)
+
+    def images(camera: str) -> Iterator[Image]:
+        for tick in range(0, len(ticks), options.action_repeat):
+            yield stored.at(min(tick, last_tick)).images[camera]
+
+    videos = {f"observation.images.{camera}": images(camera) for camera in cameras}
+    return Episode(instruction(task), columns, videos)
+
+
+def _held(task: Task, last: Tick) -> list[Tick]:
+    """Further ticks, which repeat the last observation and keep the last target."""
+    observation, command = last
+    speeds: dict[str, Any] = {name: getattr(command, name) for name in _VELOCITIES}
+    still = replace(
+        command, **{name: 0 * each for name, each in speeds.items() if each is not None}
+    )
+    seconds, period = _HOLD_ON_RACK if task.panel else _HOLD_ELSEWHERE, task.control_period
+    times = observation.time + period * np.arange(1, math.ceil(seconds / period - 1e-9) + 1)
+    return [(replace(observation, time=time), still) for time in times.tolist()]
+
+
+def has_observations(record: TrialRecord) -> bool:
+    """False for format version 1."""
+    return "joint_positions" in record.history.columns
+
+
+def _ticks_of_version_1(run: Run, record: TrialRecord) -> tuple[Task, list[Tick]]:
+    """That format kept only the joint targets as they were applied, so it is simulated again."""
+    log = simulate_again(run.setup, record)
+    pairs = zip(log.frames, log.frames[1:], strict=False)
+    return log.info.task, [(frame.observation, Command(after.command)) for frame, after in pairs]

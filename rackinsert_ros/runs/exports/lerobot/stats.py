@@ -1,0 +1,40 @@
+"""The statistics by which LeRobot normalises each feature."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rackinsert_ros.images import Image
+
+Stats = dict[str, list[Any]]
+_QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
+
+
+def column_stats(column: NDArray[Any]) -> Stats:
+    """Over the rows, for each value in a row."""
+    rows = column.reshape(len(column), -1).astype(float)
+    stats = {"min": rows.min(0), "max": rows.max(0), "mean": rows.mean(0), "std": rows.std(0)}
+    stats |= dict(zip(_QUANTILES, np.quantile(rows, list(_QUANTILES.values()), 0), strict=True))
+    return {name: values.tolist() for name, values in stats.items()} | {"count": [len(rows)]}
+
+
+def histogram(image: Image) -> NDArray[np.int64]:
+    """For each of the three channels, the count of each of the 256 levels."""
+    return np.array([np.bincount(each, minlength=256) for each in image.reshape(-1, 3).T])
+
+
+def image_stats(counts: NDArray[np.int64], frames: int) -> Stats:
+    """From the summed histograms of `frames` images. Each is 3 x 1 x 1, on a scale of 0 to 1."""
+    levels, shares = np.linspace(0, 1, 256), counts / counts.sum(1, keepdims=True)
+    mean = shares @ levels
+    stats = {
+        "min": levels[(counts > 0).argmax(1)],
+        "max": levels[::-1][(counts[:, ::-1] > 0).argmax(1)],
+        "mean": mean,
+        "std": np.sqrt((shares * (levels - mean[:, np.newaxis]) ** 2).sum(1)),
+    }
+    for name, share in _QUANTILES.items():
+        stats[name] = levels[(shares.cumsum(1) >= share).argmax(1)]
+    shaped = {name: values.reshape(3, 1, 1).tolist() for name, values in stats.items()}
+    return shaped | {"count": [frames]}

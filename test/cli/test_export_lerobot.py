@@ -1,0 +1,159 @@
+"""The dataset, read with pyarrow and ffmpeg. test/learning checks it against LeRobot itself."""
+
+import json
+
+import gymnasium
+import imageio_ffmpeg
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pyarrow import parquet
+from support.processes import CHECKOUT
+from support.stored import command, stored_run
+
+from rackinsert_ros import evaluate, load_run
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym import dataset_keywords
+from rackinsert_ros.gym.lerobot import LeRobotEnv
+from rackinsert_ros.runs.exports.lerobot import writer
+
+CAMERAS = {"size": [65, 48], "depth": True}
+
+
+@pytest.fixture(scope="module")
+def oracle(tmp_path_factory):
+    flags = {"suite": "contact", "set": {"cameras": CAMERAS}, "latency": 0.02, "record": "none"}
+    out = tmp_path_factory.mktemp("oracle") / "run"
+    return evaluate("oracle", trials=2, ground_truth=True, out=out, progress=False, **flags).path
+
+
+@pytest.fixture
+def export(capsys, tmp_path):
+    def run(folder, *flags):
+        out = tmp_path / "data set"
+        done = command(capsys, "export", folder, "--format", "lerobot", "--out", out, *flags)
+        assert done[0] == 0, done[2]
+        return out
+
+    return run
+
+
+def meta(dataset, name):
+    return json.loads((dataset / f"meta/{name}.json").read_text())
+
+
+def episodes(dataset):
+    """Each one's row of the metadata, its seed, and its frames by column."""
+    rows = parquet.read_table(dataset / "meta/episodes").to_pylist()
+    for row, trial in zip(rows, meta(dataset, "rackinsert")["episodes"], strict=True):
+        place = {key: row[f"data/{key}"] for key in ("chunk_index", "file_index")}
+        file = dataset / meta(dataset, "info")["data_path"].format(**place)
+        frames = parquet.read_table(file, filters=[("episode_index", "=", row["episode_index"])])
+        yield row, trial["seed"], {k: np.array(v) for k, v in frames.to_pydict().items()}
+
+
+def replay(dataset, seed, frames):
+    env = gymnasium.make("RackInsert-v1", **dataset_keywords(dataset) | {"cameras": ()})
+    first, _ = env.reset(seed=seed)
+    np.testing.assert_array_equal(first, frames["observation.state"][0])
+    for action in frames["action"]:
+        assert env.action_space.contains(action.astype(np.float32))
+        *_, terminated, truncated, info = env.step(action)
+        if terminated or truncated:
+            break
+    return info
+
+
+def test_the_actions_seat_the_plug_again(export, oracle, monkeypatch):
+    monkeypatch.setattr(writer, "_DATA_FILE_MB", 0.01)
+    dataset = export(oracle, "--cameras", "none")
+    assert len(list(dataset.glob("data/*/*.parquet"))) == 2
+    tasks = parquet.read_table(dataset / "meta/tasks.parquet")["task"].to_pylist()
+    assert tasks == ["Insert the rj45 plug into port A1.", "Insert the peg plug into port B3."]
+    start = 0
+    for row, seed, frames in episodes(dataset):
+        assert replay(dataset, seed, frames)["is_success"]
+        assert row["dataset_from_index"] == start
+        assert frames["index"].tolist() == list(range(start, row["dataset_to_index"]))
+        assert np.flatnonzero(frames["next.success"]).tolist() == [row["length"] - 1]
+        start += row["length"]
+    assert meta(dataset, "info")["total_frames"] == start
+
+
+def test_videos_hold_what_the_environment_shows(export, oracle):
+    dataset = export(oracle, "--action-repeat", "5", "--cameras", "left", "--impedance", "fixed")
+    env = LeRobotEnv(**dataset_keywords(dataset))
+    assert meta(dataset, "info")["fps"] == env.metadata["render_fps"] == 10
+    videos = []
+    for row, seed, frames in episodes(dataset):
+        file = f"videos/observation.images.left/chunk-000/file-00{row['episode_index']}.mp4"
+        _, *images = imageio_ffmpeg.read_frames(str(dataset / file))
+        videos.append(np.frombuffer(b"".join(images), np.uint8).reshape(row["length"], 48, 65, 3))
+        observation, _ = env.reset(seed=seed)
+        assert [env.task_description] == row["tasks"]
+        assert frames["action"].shape[1:] == env.action_space.shape == (6,)
+        assert np.abs(videos[-1][0] - observation["pixels"]["left"].astype(int)).mean() < 4
+        assert np.abs(videos[-1][-1] - videos[-1][0].astype(int)).mean() > 8
+    pixels = np.concatenate(videos).reshape(-1, 3) / 255
+    stats = meta(dataset, "stats")["observation.images.left"]
+    for name, found in (("mean", pixels.mean(0)), ("std", pixels.std(0))):
+        assert np.ravel(stats[name]) == pytest.approx(found, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "images"),
+    [
+        ({}, set()),
+        ({"render_mode": "rgb_array", "render_size": (32, 24)}, {"overview"}),
+        ({"set": {"cameras": CAMERAS}, "cameras": ["left"]}, {"left"}),
+    ],
+)
+def test_the_environment_for_lerobot_passes_gymnasiums_checker(keywords, images):
+    env = LeRobotEnv(action_repeat=4, **keywords)
+    check_env(env, skip_render_check=True)
+    assert set(env.reset(seed=0)[0].get("pixels", ())) == images
+    assert env._max_episode_steps == 375
+
+
+def test_successes_of_a_users_scene_are_kept_and_replay(export, tmp_path_factory, tmp_path):
+    run = load_run(stored_run(tmp_path_factory, "gantry", tmp_path / "run"))
+    seeds = [trial["seed"] for trial in run.trials if trial["outcome"] == "inserted"]
+    assert 1 < len(seeds) < len(run.trials)
+    (run.path / f"trials/{seeds[0]:04d}/frames.npz").write_text("damaged")
+    dataset = export(run.path, "--successes")
+    assert [seed for _, seed, _ in episodes(dataset)] == seeds[1:]
+    # The servos forced some pegs past the rim, which an impedance cannot repeat.
+    centred = min(episodes(dataset), key=lambda each: run.trial(each[1])["lateral_error"])
+    assert replay(dataset, *centred[1:])["is_success"]
+
+
+def test_a_run_of_release_1_is_simulated_again(export):
+    dataset = export(CHECKOUT / "test/data/run_v1")
+    assert replay(dataset, *next(episodes(dataset))[1:])["is_success"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--out full", "exists"),
+        ("--out a --action-repeat 3", "one of 1, 2, 5, 10, 25, 50"),
+        ("--out a --action-repeat x", "action_repeat"),
+        ("--out a --cameras centre", "did you mean 'center'"),
+        ("--out a --impedance soft", "variable"),
+        ("--out a.csv --format csv --cameras left", "only to --format lerobot"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(
+    capsys, oracle, tmp_path, monkeypatch, flags, cause
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "full/mine").mkdir(parents=True)
+    code, _, error = command(capsys, "export", oracle, "--format", "lerobot", *flags.split())
+    assert (code, error.count("\n")) == (2, 1)
+    assert cause in error
+    assert [path.name for path in tmp_path.rglob("*")] == ["full", "mine"]
+
+
+def test_a_folder_that_is_no_export_has_no_keywords(tmp_path):
+    with pytest.raises(InputError, match="rackinsert export"):
+        dataset_keywords(tmp_path)
