@@ -2,6 +2,8 @@
 
 import hashlib
 import itertools
+import os
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -105,7 +107,8 @@ class Comparison:
     def __init__(self, runs: Sequence[Run]) -> None:
         names = [run.path.name for run in runs]
         if len(set(names)) < len(names):
-            names = [as_typed(run.path) for run in runs]
+            common = os.path.commonpath([run.path for run in runs])
+            names = [shlex.quote(os.path.relpath(run.path, common)) for run in runs]
         self.runs = dict(zip(names, runs, strict=True))
         self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
         for measure in ("success", "score"):
