@@ -131,6 +131,16 @@ def test_a_bad_arm_gets_one_line(tmp_path, old, new, keys, message):
     assert "\n" not in str(error.value)
 
 
+def test_the_panel_is_moved_to_where_a_users_arm_reaches(tmp_path):
+    set_back = '<body name="base_link">', '<body name="base_link" pos="-0.5 0 0">'
+    keys = "flange: attachment_site\nhome: [3.4, -1.4, -1.8, -0.8, 1.55, 3.3]"
+    moved = Trial(with_arm(tmp_path, *set_back, keys), 0).frame.mouth.position
+    usual = Trial(TrialSetup(suite=load_suite(tmp_path / "suite.yaml", changes={"arm": "ur5e"})), 0)
+    assert moved[0] < usual.frame.mouth.position[0] - 0.09
+    with pytest.raises(InputError, match="cannot reach"):
+        Trial(with_arm(tmp_path, *set_back, f"{keys}\npanel_offset: [0.3, 0, 0]"), 0)
+
+
 def test_a_port_out_of_reach_is_an_error_and_no_trial():
     suite = load_suite("contact", changes={"panel": {"reach": 2}})
     with pytest.raises(InputError, match=r"ur5e cannot reach the port of seed 4.*panel\.reach"):

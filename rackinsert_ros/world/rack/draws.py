@@ -11,11 +11,17 @@ from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.rack.appearance import Colours, Lighting, draw_colours, draw_lighting
 from rackinsert_ros.world.rack.connector import Connector
 from rackinsert_ros.world.rack.panel import PORT_NAMES
+from rackinsert_ros.world.rack.settings import PanelRanges
 from rackinsert_ros.world.suite import Suite
 
 _FLANGE_TO_MOUTH = 0.21  # m, about
 _UPRIGHT_RISE = 0.13  # m; an arm reaches forwards more easily when its wrist is higher
 _FLAT = Pose((0, 0, 0), (math.sqrt(0.5), math.sqrt(0.5), 0, 0))  # rows along y, and z down
+
+
+Offset = tuple[float, float, float]
+"""Of the panel, in m: further out, higher, and further back along its ports' axis."""
+NO_OFFSET = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +52,7 @@ class RackDraws:
     values: dict[str, float]
 
 
-def draw_rack(suite: Suite, seed: int) -> RackDraws:
+def draw_rack(suite: Suite, seed: int, offset: Offset = NO_OFFSET) -> RackDraws:
     draws, errors, noise = Draws(seed), suite.errors, suite.noise
     connector = suite.connectors[draws.index("connector", len(suite.connectors))]
     assert isinstance(connector, Connector)
@@ -59,7 +65,7 @@ def draw_rack(suite: Suite, seed: int) -> RackDraws:
         if name != port and chance < suite.panel.occupied
     ]
     draws.values |= {f"occupied_{name}": float(name in occupied) for name in PORT_NAMES}
-    panel_pose = _panel_pose(suite, draws)
+    panel = moved(_draw_panel(suite.panel, draws), offset)
     low, high = (round(each / suite.control_period) for each in suite.latency)
     latency_ticks = low + int(draws.stream("latency").integers(high - low + 1))
     draws.values["latency"] = latency_ticks * suite.control_period
@@ -80,10 +86,10 @@ def draw_rack(suite: Suite, seed: int) -> RackDraws:
         connector=connector,
         port=port,
         occupied=occupied,
-        panel_pose=panel_pose,
+        panel_pose=panel,
         friction=draws.between("friction", *suite.friction),
         grip=draws.between("grip", *suite.grip),
-        cable=_cable(suite, draws, panel_pose),
+        cable=_cable(suite, draws, panel),
         socket_error=error("socket", errors.socket_position, errors.socket_orientation_deg),
         grasp_error=error("grasp", errors.grasp_position, errors.grasp_orientation_deg),
         start_tip=Pose(start),
@@ -96,20 +102,28 @@ def draw_rack(suite: Suite, seed: int) -> RackDraws:
     )
 
 
-def _panel_pose(suite: Suite, draws: Draws) -> Pose:
-    """The panel tilts about where the flange will be, so that every tilt is within reach."""
-    panel = suite.panel
+def _draw_panel(panel: PanelRanges, draws: Draws) -> Pose:
     tilt = draws.between("panel_tilt", *map(math.radians, panel.tilt_deg))
     yaw = draws.between("panel_yaw", -math.radians(panel.yaw_deg), math.radians(panel.yaw_deg))
     roll = draws.between("panel_roll", -math.radians(panel.roll_deg), math.radians(panel.roll_deg))
-    flange = draws.vector("panel", panel.position)
-    flange += (panel.reach, panel.sideways, panel.height + _UPRIGHT_RISE * math.sin(tilt))
+    return panel_pose(panel, draws.vector("panel", panel.position), tilt, yaw, roll)
+
+
+def panel_pose(panel: PanelRanges, shift: ArrayLike, tilt: float, yaw: float, roll: float) -> Pose:
+    """The panel tilts about where the flange will be, so that every tilt is within reach."""
+    rise = _UPRIGHT_RISE * math.sin(tilt)
+    flange = np.add(shift, (panel.reach, panel.sideways, panel.height + rise))
     turned = Pose.from_rotation_vector(flange, (0, 0, math.radians(panel.heading_deg) + yaw))
     tilted = turned @ Pose.from_rotation_vector((0, 0, 0), (0, -tilt, 0)) @ _FLAT
     return tilted @ Pose.from_rotation_vector((0, 0, _FLANGE_TO_MOUTH), (0, 0, roll))
 
 
-def _cable(suite: Suite, draws: Draws, panel_pose: Pose) -> Cable | None:
+def moved(panel: Pose, offset: Offset) -> Pose:
+    reach, height, setback = offset
+    return Pose((reach, 0, height)) @ panel @ Pose((0, 0, setback))
+
+
+def _cable(suite: Suite, draws: Draws, panel: Pose) -> Cable | None:
     if suite.cable is None:
         return None
     side = 2 * draws.index("cable_side", 2) - 1
@@ -118,5 +132,5 @@ def _cable(suite: Suite, draws: Draws, panel_pose: Pose) -> Cable | None:
         pull=draws.between("cable_pull", *suite.cable.pull),
         stiffness=draws.between("cable_stiffness", *suite.cable.stiffness),
         side=side,
-        anchor=(panel_pose @ Pose(anchor)).position,
+        anchor=(panel @ Pose(anchor)).position,
     )

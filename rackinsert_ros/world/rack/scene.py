@@ -1,5 +1,6 @@
 """Puts the panel, an arm and the tool together for one trial."""
 
+import functools
 import logging
 import re
 import warnings
@@ -13,8 +14,9 @@ from rackinsert_ros.world.parts import Parts
 from rackinsert_ros.world.rack import tool
 from rackinsert_ros.world.rack.arm import arm_model, flange_site
 from rackinsert_ros.world.rack.arm_file import Arm
-from rackinsert_ros.world.rack.draws import RackDraws, draw_rack
+from rackinsert_ros.world.rack.draws import Offset, RackDraws, draw_rack
 from rackinsert_ros.world.rack.panel import Panel
+from rackinsert_ros.world.rack.panel_offset import fit_panel
 from rackinsert_ros.world.rack.shapes import plug_vertices, port_shape
 from rackinsert_ros.world.rack.start_pose import find_start
 from rackinsert_ros.world.scene import Scene
@@ -33,33 +35,12 @@ logging.getLogger("mujoco").addFilter(
 
 def rack_scene(suite: Suite, seed: int) -> Scene:
     """Raises `InputError` if the arm cannot serve, or cannot reach the drawn port."""
-    arm, draws = suite.arm, draw_rack(suite, seed)
+    arm = suite.arm
     assert arm is not None
+    draws = draw_rack(suite, seed, arm.panel_offset or _fitted_offset(arm))
     connector = draws.connector
-    port = port_shape(connector, suite.clearance_scale)
-    panel, grasp = Panel(connector, port), tool.nominal_grasp(connector)
-    values = {
-        "timestep": suite.timestep or TIMESTEP,
-        "draws": draws,
-        "connector": connector,
-        "cable": draws.cable,
-        "port": port,
-        "panel": panel,
-        "tool": tool,
-        "tip": grasp @ draws.grasp_error,
-        "plug_vertices": plug_vertices(connector),
-    }
-    cell, gripper = (
-        mujoco.MjSpec.from_string(templates("rack").get_template(name).render(values))
-        for name in ("cell.xml.j2", "tool.xml.j2")
-    )
-    model, xml = _assemble(cell, arm, gripper, draws)
-    names = Names(
-        joints=arm_model(arm).joints,
-        socket_mouth=f"port/{draws.port}/mouth",
-        socket_bottom=f"port/{draws.port}/bottom",
-    )
-    parts = Parts(model, names)
+    model, xml, parts, panel = _build(suite, arm, draws)
+    grasp = tool.nominal_grasp(connector)
     estimate = draws.panel_pose @ Pose((*panel.ports[draws.port], 0)) @ draws.socket_error
     path = [estimate @ draws.start_tip, estimate @ Pose((0, 0, connector.depth))]
     start = find_start(model, parts, grasp, arm_model(arm).home, path)
@@ -96,6 +77,42 @@ def rack_scene(suite: Suite, seed: int) -> Scene:
         wrench_drift=draws.wrench_drift,
         rack=draws,
     )
+
+
+@functools.cache
+def _fitted_offset(arm: Arm) -> Offset:
+    suite = Suite.model_validate({"cell": "rack", "arm": arm, "connectors": ["rj45"]})
+    draws = draw_rack(suite, 0)
+    model, _, parts, _ = _build(suite, arm, draws)
+    return fit_panel(model, parts, tool.nominal_grasp(draws.connector), arm_model(arm).home)
+
+
+def _build(suite: Suite, arm: Arm, draws: RackDraws) -> tuple[mujoco.MjModel, str, Parts, Panel]:
+    connector = draws.connector
+    port = port_shape(connector, suite.clearance_scale)
+    panel, grasp = Panel(connector, port), tool.nominal_grasp(connector)
+    values = {
+        "timestep": suite.timestep or TIMESTEP,
+        "draws": draws,
+        "connector": connector,
+        "cable": draws.cable,
+        "port": port,
+        "panel": panel,
+        "tool": tool,
+        "tip": grasp @ draws.grasp_error,
+        "plug_vertices": plug_vertices(connector),
+    }
+    cell, gripper = (
+        mujoco.MjSpec.from_string(templates("rack").get_template(name).render(values))
+        for name in ("cell.xml.j2", "tool.xml.j2")
+    )
+    model, xml = _assemble(cell, arm, gripper, draws)
+    names = Names(
+        joints=arm_model(arm).joints,
+        socket_mouth=f"port/{draws.port}/mouth",
+        socket_bottom=f"port/{draws.port}/bottom",
+    )
+    return model, xml, Parts(model, names), panel
 
 
 def _assemble(

@@ -13,6 +13,7 @@ from rackinsert_ros.world.parts import FIXTURE, PLUG, ROBOT, Parts
 _GUESSES = 60
 _SOLVED = 1e-5  # m and rad
 _LIMIT_MARGIN = 0.15  # rad, that leaves a controller room to search
+_MAX_ELBOW_DROP = 0.05  # m, of any later joint below the shoulder
 _MIN_SINGULAR_VALUE = 0.08  # of the Jacobian
 
 
@@ -24,6 +25,25 @@ def find_start(
     All keep clear of joint limits and singularities. None if the arm has no such posture.
     """
     data = mujoco.MjData(model)
+    for start in reaching_postures(model, data, parts, grasp, home, path):
+        data.qpos[parts.qpos] = start
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        pairs = np.sort(parts.roles[data.contact.geom]).tolist()
+        if [ROBOT, FIXTURE] not in pairs and [PLUG, FIXTURE] not in pairs:
+            return start
+    return None
+
+
+def reaching_postures(
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    parts: Parts,
+    grasp: Pose,
+    home: Sequence[float],
+    path: Sequence[Pose],
+) -> Iterator[Array]:
+    """The candidates for `find_start`, whatever they touch. Each has its elbow up."""
     mujoco.mj_kinematics(model, data)
     kinematics = Kinematics(describe_arm(model, data, parts), grasp)
     low, high = parts.joint_range.T
@@ -40,9 +60,11 @@ def find_start(
                 break
             postures.append(guess)
         else:
-            if _is_clear(model, data, parts, postures[0]):
-                return postures[0]
-    return None
+            data.qpos[parts.qpos] = postures[0]
+            mujoco.mj_kinematics(model, data)
+            heights = data.xanchor[parts.joints, 2]
+            if heights[2:].min() > heights[1] - _MAX_ELBOW_DROP:
+                yield postures[0]
 
 
 def _guesses(home: Sequence[float], low: Array, high: Array) -> Iterator[Array]:
@@ -51,14 +73,3 @@ def _guesses(home: Sequence[float], low: Array, high: Array) -> Iterator[Array]:
     for count in range(_GUESSES):
         spread = min(count / 10, 1) * math.pi
         yield np.clip(home + rng.uniform(-spread, spread, len(home)), low, high)
-
-
-def _is_clear(model: mujoco.MjModel, data: mujoco.MjData, parts: Parts, joints: Array) -> bool:
-    """Whether the robot touches no fixture, and its elbow is not below its shoulder."""
-    data.qpos[parts.qpos] = joints
-    mujoco.mj_kinematics(model, data)
-    mujoco.mj_collision(model, data)
-    pairs = np.sort(parts.roles[data.contact.geom]).tolist()
-    heights = data.xanchor[parts.joints, 2]
-    elbow_up = heights[2:].min() > heights[1] - 0.05
-    return elbow_up and [ROBOT, FIXTURE] not in pairs and [PLUG, FIXTURE] not in pairs
