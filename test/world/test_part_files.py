@@ -132,7 +132,7 @@ def test_a_bad_arm_gets_one_line(tmp_path, old, new, keys, message):
 
 
 def test_the_panel_is_moved_to_where_a_users_arm_reaches(tmp_path):
-    set_back = '<body name="base_link">', '<body name="base_link" pos="-0.5 0 0">'
+    set_back = '<body name="base_link">', '<body name="base_link" pos="-0.33 0 0">'
     keys = "flange: attachment_site\nhome: [3.4, -1.4, -1.8, -0.8, 1.55, 3.3]"
     moved = Trial(with_arm(tmp_path, *set_back, keys), 0).frame.mouth.position
     usual = Trial(TrialSetup(suite=load_suite(tmp_path / "suite.yaml", changes={"arm": "ur5e"})), 0)
