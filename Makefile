@@ -21,7 +21,7 @@ INSTALL := $(INSTALL_$(INSTALLER))
 # Without stored bytecode, each of the many processes would compile every library anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint check-aic check-install check-learning check-release bench
+.PHONY: demo install test lint reference check-aic check-install check-learning check-release bench
 
 demo: .venv/demo.stamp
 	@if $(BIN)/python -c 'import rclpy' 2>/dev/null; then \
@@ -66,6 +66,10 @@ lint: .venv/all.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/python docs/make_reference.py | diff docs/reference.md - || { echo 'Run: make reference'; false; }
+
+reference: .venv/all.stamp
+	$(BIN)/python docs/make_reference.py >docs/reference.md
 
 bench: .venv/all.stamp
 	@for benchmark in benchmarks/*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark || exit; done

@@ -111,7 +111,7 @@ setup(
             f"ur-analytic-ik; {WHEEL_PLATFORM} and python_version < '3.12'",
         ],
         "test-learning": ["stable-baselines3>=2.7"],
-        "lint": ["import-linter", "mypy", "ruff"],
+        "lint": ["griffelib", "import-linter", "mypy", "ruff"],
     },
     entry_points={
         "console_scripts": [

@@ -88,8 +88,10 @@ class Task:
     grasp: Pose
     """The nominal pose of the plug's tip in the wrist frame, `tool0`."""
     control_period: float
+    """Seconds from one call of `act` to the next."""
     time_limit: float
     joint_names: tuple[str, ...]
+    """The order of every joint array."""
     tool_mass: float
     """Of all that hangs on the wrist sensor, less the cable."""
     tool_center_of_mass: tuple[float, ...]
@@ -184,7 +186,9 @@ class Command:
     """
 
     joint_positions: ArrayLike | None = None
+    """In rad or m, in the order of `Task.joint_names`."""
     tcp_pose: Pose | None = None
+    """Of the plug's tip, with the nominal grasp."""
     stage: str | None = None
     """A letter and up to 31 letters, digits or underscores. `SUCCESS` or `FAIL` ends the trial."""
     log: Mapping[str, ArrayLike] | None = None
@@ -192,6 +196,7 @@ class Command:
     tcp_twist: ArrayLike | None = None
     """The tip's linear and then angular velocity, in `world`."""
     joint_velocities: ArrayLike | None = None
+    """In rad/s or m/s."""
     stiffness: ArrayLike | None = None
     """Makes the command an impedance: six values along and about the tip's axes with `tcp_pose`
     or `tcp_twist`, and otherwise one for each joint."""

@@ -66,6 +66,7 @@ class Pose:
         )
 
     def inverse(self) -> "Pose":
+        """The pose of the outer frame in this one."""
         back = conjugate(self.quaternion.tolist())
         x, y, z = rotate(back, self.position.tolist())
         return Pose((-x, -y, -z), back)
