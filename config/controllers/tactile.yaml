@@ -1,5 +1,6 @@
 # The defaults of the `tactile` controller. Units are SI. docs/baselines.md gives its strategy.
 position_error: 0.003        # between plug and port, per axis, at most
+# depth_error: 0.003         # if that is less along the port; further in, the plug counts as entered
 approach_speed: 0.15
 touch_speed: 0.02
 search_speed: 0.014

@@ -45,6 +45,7 @@ Attempt = Generator[str, None, bool]
 
 class Parameters(Config):
     position_error: PositiveFloat
+    depth_error: PositiveFloat | None = None
     approach_speed: PositiveFloat
     touch_speed: PositiveFloat
     search_speed: PositiveFloat
@@ -103,14 +104,15 @@ class Tactile:
 
     def _sequence(self) -> Step:
         margin = self._set.position_error + _GAP
+        depth_error = self._set.depth_error or self._set.position_error
         for attempt in itertools.count():
             yield from self._approach((0, 0, -margin), (0, 0, _ROLLS[attempt % len(_ROLLS)]))
             yield from self._weigh_cable()
-            if (yield from self._touch_down(margin)):
+            if (yield from self._touch_down(depth_error + _GAP)):
                 rim = self._plug.tip[Z]
                 is_in = yield from self._search(rim, attempt)
             else:
-                rim, is_in = -self._set.position_error, True
+                rim, is_in = -depth_error, True
             if is_in and (yield from self._insert(rim)):
                 yield from itertools.repeat("SUCCESS")
             yield from self._withdraw(rim - _GAP)
