@@ -66,6 +66,15 @@ class Simulation:
         self._fixed_target = None if moves else self.port(*ends)
         self.tool_mass = math.fsum(self._tool_masses().values())
         self._weight = (self.tool_mass * self.model.opt.gravity).tolist()
+        self._free_masses = [
+            (mass, self.data.qacc[self.model.body_dofadr[root] :][:3])
+            for root, mass in list(self._tool_masses().items())[1:]
+        ]
+
+    def _borne_weight(self) -> list[float]:
+        """A free body's weight reaches the wrist only as far as the body is not falling."""
+        falling = sum(mass * acceleration for mass, acceleration in self._free_masses)
+        return np.subtract(self._weight, falling).tolist()
 
     def _tool_masses(self) -> dict[int, float]:
         """What each of the tool's trees hangs on the wrist. A free body may bear its own weight."""
@@ -143,6 +152,8 @@ class Simulation:
         try:
             for _ in actuation:
                 mujoco.mj_step(model, data)
+                if self._free_masses:
+                    u, v, w = self._borne_weight()
                 (x, y, z), (a, b, c, d, e, f, g, h, i) = force.tolist(), rotation.tolist()
                 # force + weight @ rotation: the sensor's hold on the tool, less what bears it
                 forces.append(

@@ -131,9 +131,9 @@ def test_a_welded_plug_is_part_of_the_tool_and_its_weight_is_no_force(tmp_path):
     trial = Trial(welded(tmp_path, 0.5, *wrist, *SENSOR, 'site="peg_tip"', 'site="wrist"'), 0)
     peg = trial.simulation.model.body("peg").mass[0]
     assert trial.info.task.tool_mass == pytest.approx(peg + 0.5)
-    for _ in range(25):
-        frame = trial.step(Command(trial.frame.command))
-    assert frame.forces.max() < 0.05
+    peaks = [trial.step(Command(trial.frame.command)).forces.max() for _ in range(25)]
+    assert max(peaks) < 0.5  # of its 4.9 N, while the weld and the servos take the load
+    assert peaks[-1] < 0.05
 
 
 def test_an_arm_of_seven_joints_follows_cartesian_commands(tmp_path):

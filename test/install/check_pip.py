@@ -92,13 +92,13 @@ def test_make_needs_no_compiler_on_python_3_12(tmp_path, jazzy_python):
     succeed(*every_module_imports, folder=tmp_path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", **env)
 
 
-def test_the_readmes_ros_steps_keep_ubuntus_numpy(tmp_path, jazzy_python):
+def test_the_documented_ros_steps_keep_ubuntus_numpy(tmp_path, jazzy_python):
     copy_checkout(tmp_path / "src/rackinsert")
     succeed(jazzy_python, "-m", "venv", ".venv", folder=tmp_path)
     commands = tmp_path / ".venv/bin"
     succeed(commands / "pip", "install", "--no-compile", "numpy==1.26.4", folder=tmp_path)
-    readme = (CHECKOUT / "README.md").read_text()
-    (step,) = re.findall(r"^pip (install .*src/rackinsert.*)$", readme, re.MULTILINE)
+    page = (CHECKOUT / "docs/ros.md").read_text()
+    (step,) = re.findall(r"^pip (install .*src/rackinsert.*)$", page, re.MULTILINE)
     succeed(commands / "pip", *shlex.split(step, comments=True), "--no-compile", folder=tmp_path)
     assert "numpy==1.26.4" in succeed(commands / "pip", "freeze", folder=tmp_path).split()
     flags = ("--suite", "uncertain", "--controller", "compliant", "--out", "run")
