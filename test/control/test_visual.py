@@ -52,7 +52,7 @@ def test_it_gives_up_where_it_is_if_it_sees_no_panel():
 def test_without_cameras_it_names_a_suite_that_has_them():
     ending = last_frame(camera_trial(suite="contact")).ending
     assert ending.reason == "controller_error"
-    assert ending.message.endswith("run it with --suite vision")
+    assert ending.message == "visual needs cameras and the rack; run it with --suite vision"
 
 
 def test_without_opencv_it_names_the_extra(monkeypatch):

@@ -16,6 +16,7 @@ from rackinsert_ros.control.tactile import Tactile
 from rackinsert_ros.control.visual.edge_fit import Edges, Fit, fit_edges
 from rackinsert_ros.control.visual.template_search import candidates
 from rackinsert_ros.control.visual.views import View, views_of
+from rackinsert_ros.engine.commands.checks import ControllerError
 
 _CANDIDATES = 4
 _PLATE_WEIGHT = 0.3  # of the plate's edges against the ports', in choosing among the candidates
@@ -43,7 +44,7 @@ class Visual:
 
     def reset(self, task: Task) -> None:
         if not task.cameras or task.panel is None:
-            raise ValueError("visual needs cameras and the rack; run it with --suite vision")
+            raise ControllerError("visual needs cameras and the rack; run it with --suite vision")
         self._task, self._panel = task, task.panel
         self._ports, self._plate = Edges.of_ports(task.panel), Edges.along(task.panel.plate)
         self._has_found_port = False
