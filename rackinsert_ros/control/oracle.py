@@ -6,12 +6,21 @@ from typing import Any
 from rackinsert_ros.contract import Command, Observation, Task
 from rackinsert_ros.control.tactile import Tactile
 
+# It knows how the port is turned, so it holds the plug that way, and does not yield to the walls.
+_DEFAULTS = {
+    "position_error": 0.0005,
+    "turn_stiffness": 100.0,
+    "search_turn_stiffness": 100.0,
+    "turn_yield": 0.0,
+    "retry_roll": 0.0,
+}
+
 
 class Oracle:
     """It needs `--ground-truth`, and takes the parameters of `tactile`."""
 
     def __init__(self, **parameters: Any) -> None:
-        self._tactile = Tactile(**{"position_error": 0.0005} | parameters)
+        self._tactile = Tactile(**_DEFAULTS | parameters)
 
     def reset(self, task: Task) -> None:
         self._task = task

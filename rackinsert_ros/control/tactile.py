@@ -8,9 +8,9 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from rackinsert_ros.config import Config, find_config, read_yaml, validate
 from rackinsert_ros.contract import Command, Observation, Task
@@ -35,7 +35,6 @@ _MAX_ASSIST = 0.25  # N m
 _TORQUE_FLOOR, _MAX_TRIM = 0.1, 2.0  # N m: what counts as pressing on the walls; a joint's friction
 _JAM_TIME = 2.0  # s of a stall, after which it starts again
 _PUSH_RATE, _FRICTION_RATE = 40.0, 10.0  # N/s
-_ROLLS = (0.0, 0.03, -0.03)  # rad, of each attempt in turn; a flat rim tells nothing of the roll
 _ZERO = (0.0, 0.0, 0.0)
 
 # A step yields its stage's name once a tick, having moved the target. Some return if they worked.
@@ -59,6 +58,8 @@ class Parameters(Config):
     wiggle_torque: NonNegativeFloat
     wiggle_frequency: PositiveFloat
     jam_force: PositiveFloat
+    turn_yield: Annotated[float, Field(ge=0, le=1)]
+    retry_roll: NonNegativeFloat
     torque_gain: NonNegativeFloat
     trim_rate: NonNegativeFloat
     sink_force: PositiveFloat
@@ -106,7 +107,8 @@ class Tactile:
         margin = self._set.position_error + _GAP
         depth_error = self._set.depth_error or self._set.position_error
         for attempt in itertools.count():
-            yield from self._approach((0, 0, -margin), (0, 0, _ROLLS[attempt % len(_ROLLS)]))
+            roll = (0, 1, -1)[attempt % 3] * self._set.retry_roll  # a flat rim tells nothing of it
+            yield from self._approach((0, 0, -margin), (0, 0, roll))
             yield from self._weigh_cable()
             if (yield from self._touch_down(depth_error + _GAP)):
                 rim = self._plug.tip[Z]
@@ -261,7 +263,7 @@ class Tactile:
         plug, share = self._plug, min(self._period / _YIELD_TIME, 1.0)
         x, y, _ = add(plug.position, subtract(plug.tip, plug.position), share)
         plug.position = (x, y, plug.position[Z])
-        plug.turn = add(plug.turn, subtract(plug.tip_turn, plug.turn), share)
+        plug.turn = add(plug.turn, subtract(plug.tip_turn, plug.turn), share * self._set.turn_yield)
 
     def _help_to_turn(self, tick: int, is_stuck: bool) -> None:
         """The arm is heavy, so turn it the way that the walls push. Wiggle a plug that is stuck."""
