@@ -76,7 +76,8 @@ setup(
         "video": ["imageio-ffmpeg>=0.5"],
         # Later releases of OpenCV would put NumPy 2 over the 1.26 of an installed Jazzy.
         "vision": ["opencv-python-headless>=4.10.0.84,<4.12"],
-        "lerobot": ["imageio-ffmpeg>=0.5", "pyarrow>=15"],  # to write datasets, without LeRobot
+        # It writes datasets without LeRobot. Later releases of pyarrow refuse Jazzy's NumPy 1.26.
+        "lerobot": ["imageio-ffmpeg>=0.5", "pyarrow>=15,<26"],
         "gym": ["gymnasium>=1.0"],
         "onnx": ["onnxruntime>=1.18"],
         "train": ["gymnasium>=1.0", "onnx>=1.17", "onnxruntime>=1.18", "torch>=2.7"],

@@ -122,6 +122,8 @@ def _import(source: str) -> ModuleType:
         problem = f"{type(error).__name__}{place}: {printable(one_line(error)):.1000}"
         if "no known parent package" in problem:
             problem += "; name it as package.module:Class, from the folder above the package"
+        elif "No module named 'aic_" in problem:
+            problem += "; name a policy for AIC as aic:Policy.py"
         elif "/" in source and not source.endswith(".py"):
             problem += "; a file's name needs its .py"
         raise InputError(f"cannot import {source}: {problem}") from error

@@ -52,7 +52,8 @@ class RunOptions(Config):
 
     suite: str = Field("nominal", description="a shipped suite, such as contact, or a YAML file")
     controller: str = Field(
-        "scripted", description="a shipped one, package.module:Class or file.py:Class"
+        "scripted",
+        description="a shipped one, package.module:Class, file.py:Class or aic:Policy.py",
     )
     controller_params: str = Field("", description="YAML file of the controller's parameters")
     controller_timeout: float = Field(

@@ -214,13 +214,20 @@ def test_updates_that_aic_ignores_are_ignored_with_a_warning(run, capfd):
         assert not policy.move()
         policy.move(policy.update((0, 0, 1, 0, 0, 0, 1), frame="world"))
         policy.move(MotionUpdate())
+        policy.move(policy.update([0] * 7))
         policy.move(joint_motion_update=short)
         policy.wait(0.2)
         assert policy.find("gripper/tcp") == pytest.approx(start, abs=1e-4)
 
     run(script)
     warnings = capfd.readouterr().err
-    for cause in ("takes either", "'world'", "neither position", "positions has 0 values"):
+    for cause in (
+        "takes either",
+        "'world'",
+        "neither position",
+        "no rotation",
+        "positions has 0 values",
+    ):
         assert cause in warnings
 
 

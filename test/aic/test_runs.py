@@ -34,6 +34,7 @@ def test_a_sealed_policy_gets_its_images(checkout, tmp_path):
     [
         ("copy/mine/Absent.py", "there is no file"),
         ("copy/mine/mine/gains.py", "has no class gains"),
+        ("copy/mine/Look.py:Look", "by its file alone"),
         ("Outside.py", "set AIC_CHECKOUT"),
         ("broken/mine/Scripted.py", "cannot read .*Task.msg"),
     ],

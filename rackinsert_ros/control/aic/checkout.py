@@ -16,7 +16,13 @@ _PYTHON_PACKAGES = ("aic_model", "aic_example_policies")
 def policy_file(controller: str) -> Path | None:
     """The file of a controller that is named `aic:FILE.py`, and otherwise None."""
     prefix, _, path = controller.partition(":")
-    return user_path(path) if prefix == "aic" and path.endswith(".py") else None
+    if prefix != "aic" or path.isidentifier():  # which is a class in a user's module `aic`
+        return None
+    if not path.endswith(".py"):
+        raise InputError(
+            f"name an AIC policy by its file alone, as aic:Policy.py, not {controller}"
+        )
+    return user_path(path)
 
 
 def prepare_imports(policy: Path) -> None:

@@ -49,12 +49,3 @@ def _filled(kind: type, values: Array) -> Message:
 def numbers(*vectors: Message) -> Array:
     """The x, y and z of each, in one array."""
     return np.array([value for each in vectors for value in (each.x, each.y, each.z)], dtype=float)
-
-
-def pose_of(message: Message) -> Pose:
-    """Raises `ValueError` if its orientation is no rotation."""
-    quaternion = np.append(numbers(message.orientation), message.orientation.w)
-    length = np.linalg.norm(quaternion)
-    if not 1e-6 < length < np.inf:
-        raise ValueError(f"pose.orientation is {quaternion.tolist()}; give a unit quaternion")
-    return Pose(numbers(message.position), quaternion / length)

@@ -10,7 +10,7 @@ import numpy as np
 
 from rackinsert_ros.contract import Command, Observation
 from rackinsert_ros.control.aic.cell import BASE, TCP, Cell
-from rackinsert_ros.control.aic.conversions import Message, numbers, pose_of
+from rackinsert_ros.control.aic.conversions import Message, numbers
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.spatial import both_axes, pose_error
 from rackinsert_ros.world.kinematics import Kinematics
@@ -27,7 +27,7 @@ _LARGE_ERROR, _LITTLE_CHANGE, _STALL_TIME = 0.2, 0.01, 2.0  # m or rad, likewise
 
 
 class IgnoredUpdate(Exception):
-    """One that AIC's controller drops with a warning."""
+    """One that cannot be followed. As in AIC, it is dropped with a warning."""
 
 
 class CartesianMotion:
@@ -52,9 +52,9 @@ class CartesianMotion:
             raise IgnoredUpdate(f"its header.frame_id is {frame!r}, not {BASE} or {TCP}")
         stamp = message.header.stamp.sec, message.header.stamp.nanosec
         if not is_velocity and frame == BASE:
-            self.reference = pose_of(message.pose)
+            self.reference = _pose_of(message.pose)
         elif not is_velocity and stamp != self._relative_stamp:  # a repeat moves no further
-            self.reference = self._cell.tcp_pose(seen) @ pose_of(message.pose)
+            self.reference = self._cell.tcp_pose(seen) @ _pose_of(message.pose)
         self._frame, self._relative_stamp = frame, stamp
         twist, wrench = message.velocity, message.feedforward_wrench_at_tip
         self._twist = numbers(twist.linear, twist.angular) if is_velocity else None
@@ -144,6 +144,14 @@ def _is_velocity(message: Message) -> bool:
     if given.mode not in (given.MODE_POSITION, given.MODE_VELOCITY):
         raise IgnoredUpdate("its trajectory_generation_mode is neither position nor velocity")
     return bool(given.mode == given.MODE_VELOCITY)
+
+
+def _pose_of(message: Message) -> Pose:
+    quaternion = np.append(numbers(message.orientation), message.orientation.w)
+    length = np.linalg.norm(quaternion)
+    if not 1e-6 < length < np.inf:
+        raise IgnoredUpdate("its pose.orientation is no rotation")
+    return Pose(numbers(message.position), quaternion / length)
 
 
 def _smoothed(gains: Array, wanted: Array, seconds: float) -> Array:
