@@ -1,6 +1,7 @@
 """`evaluate` and `load_run`, as a researcher uses them: in a script, a notebook and a test."""
 
 import functools
+import gc
 import json
 import sys
 import threading
@@ -188,3 +189,15 @@ def test_the_library_needs_no_posix_module(tmp_path):
     done = run(sys.executable, "-c", script, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, "3\n"), done.stderr
     assert "one at a time" in done.stderr
+
+
+def test_a_worker_keeps_no_earlier_trials_simulation(tmp_path):
+    class Counts:
+        def reset(self, task): ...
+
+        def act(self, observation):
+            alive = sum(type(each).__name__ == "Simulation" for each in gc.get_objects())
+            return Command(observation.joint_positions, stage="FAIL", log={"alive": alive})
+
+    run = evaluate(Counts, suite="contact", trials=4, out=tmp_path / "run", progress=False)
+    assert run.signals(3)["log/alive"][0] == 1

@@ -6,6 +6,7 @@ Any answer may be a `RackInsertError` instead.
 """
 
 import contextlib
+import gc
 from multiprocessing.connection import Connection
 
 from rackinsert_ros.contract import Command
@@ -45,15 +46,27 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
         if sealed:
             stack.callback(sealed.close)
         stack.callback(session.close)
+        stack.callback(gc.unfreeze)
         journal.enter_controller()
         factory, digest = (sealed.for_next_trial, sealed.start()) if sealed else source.load()
         journal.leave_controller()
         connection.send(library_versions() | {"controller": digest})
-        while (index := connection.recv()) is not None:
+        for count, index in enumerate(iter(connection.recv, None)):
             if sealed:
                 sealed.prepare(settings.seed + index)
             record = _run_trial(settings, factory, index, journal, session)
             connection.send((record, evaluate(record, settings.profile)))
+            _free_trial(is_first=count == 0)
+
+
+def _free_trial(is_first: bool) -> None:
+    """Left to itself, Python keeps a dozen old simulations, and the heap grows round them.
+
+    What outlives the first trial is not searched again, so that this takes under a millisecond.
+    """
+    gc.collect()
+    if is_first:
+        gc.freeze()
 
 
 def _run_trial(
