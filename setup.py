@@ -71,6 +71,8 @@ setup(
         "ros": [
             f"ros-jazzy-rclpy[fastrtps]==7.1.6; {WHEEL_PLATFORM}",
             f"ros-jazzy-common-interfaces==5.3.6; {WHEEL_PLATFORM}",
+            # Without it, rosbags takes longer over a bag's metadata than over its messages.
+            f"ruamel.yaml.clib>=0.2.15; {WHEEL_PLATFORM}",
         ],
         "aic": ["greenlet>=3.0", "transforms3d>=0.4.2"],  # the second is for AIC's CheatCode
         "video": ["imageio-ffmpeg>=0.5"],

@@ -87,6 +87,7 @@ class SimulatorNode:
         self._start_ns = FIRST_START_NS
         self._next_chores = self._due = 0.0
         self._score = ""
+        self._ended: Trial | None = None  # and may not be stored yet
         session.subscribe(SCORE, lambda message: setattr(self, "_score", message.data))
 
     def run(self) -> None:
@@ -97,10 +98,7 @@ class SimulatorNode:
         hardware = HardwareSession()
         try:
             while index < self._settings.trials:
-                with self._session.lifetime.interruptible():
-                    trial = Trial(
-                        self._settings.setup, self._settings.seed + index, index, hardware
-                    )
+                trial = self._set_up(index, hardware)
                 self._run_trial(trial)
                 if not (ending := trial.frame.ending):
                     self._resets.append(index)
@@ -110,11 +108,34 @@ class SimulatorNode:
                 silent = silent + 1 if unheard else 0
                 hopeless = silent >= (_SILENT_TRIALS if self._interface.controllers() else 1)
                 if hopeless and index < self._settings.trials:
+                    self._conclude()
                     raise RackInsertError(f"trial {index - 1} ended the run: {ending.message}")
+            self._conclude()
         finally:
             hardware.close()
             with contextlib.suppress(KeyboardInterrupt):
                 self._broadcast.finish()
+
+    def _set_up(self, index: int, hardware: HardwareSession) -> Trial:
+        """A simulated trial is built while the last is stored. A real arm waits, as it moves."""
+        setup = self._settings.setup
+        if setup.hardware:
+            self._conclude()
+        try:
+            with self._session.lifetime.interruptible():
+                return Trial(setup, self._settings.seed + index, index, hardware)
+        finally:
+            self._conclude()
+
+    def _conclude(self) -> None:
+        """If a trial has just ended, wait until it is stored, and show its score."""
+        trial, self._ended = self._ended, None
+        if not trial:
+            return
+        self._frames.wait_until_stored()
+        score = json.loads(self._score or "{}")
+        self._view.show(trial, score if score.get("index") == trial.info.index else None)
+        self._session.wait(lambda: not self._rviz, _SCORE_SHOWN)
 
     def _wait_for_nodes(self) -> None:
         """The recorder hears of the run only once the controller has loaded without an error."""
@@ -134,7 +155,7 @@ class SimulatorNode:
             )
 
     def _run_trial(self, trial: Trial) -> None:
-        """Until the trial is stored, or a user resets it."""
+        """Until the trial ends, or a user resets it."""
         self._trial, interface = trial, self._interface
         opening = Opening(self._start_ns, trial.info, self._settings.model_dump(mode="json"))
         self._start_ns = next_start(opening.start_ns, trial.info.task)
@@ -150,10 +171,7 @@ class SimulatorNode:
             self._services.running = False
             interface.close()
         self._frames.flush(self._notes())
-        self._frames.wait_until_stored()
-        score = json.loads(self._score or "{}")
-        self._view.show(trial, score if score.get("index") == trial.info.index else None)
-        self._session.wait(lambda: not self._rviz, _SCORE_SHOWN)
+        self._ended = trial
 
     def _run_ticks(self, trial: Trial, start_ns: int) -> None:
         while not trial.frame.ending:
