@@ -1,5 +1,6 @@
 """What RViz shows of a trial: the arm's URDF, and markers for everything else."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -132,7 +133,7 @@ class SceneView:
         force = (frame.tcp_pose @ task.grasp.inverse()).rotation @ frame.wrench[:3]
         step = _METRES_PER_NEWTON * (force - task.tool_mass * self._model.opt.gravity)
         length = float(np.linalg.norm(step))
-        start = np.add(frame.tip.position, (0.06, 0.03, 0.0))
+        start = frame.tip.position + task.socket_pose.rotation @ (0.06, -0.03, 0.0)
         ends = (start, start + step * _LONGEST_ARROW / max(length, _LONGEST_ARROW))
         arrow = marker("force", 0, Marker.ARROW, (0.004, 0.009, 0), _RED, points=ends)
         return arrow if length > _SHORTEST_ARROW else replace(arrow, action=Marker.DELETE)
@@ -146,9 +147,10 @@ class SceneView:
         if result:
             lines.append(f"{result['outcome']}, score {result['total']:.1f}")
             colour = _GREEN if result["outcome"] == "inserted" else _RED
-        # Beside the arm and above the cable, as the shipped config sees them.
-        place = np.add(frame.mouth.position, (-0.2, 0.0, 0.4)).tolist()
-        return _text("status", 0, "\n".join(lines), 0.025, colour, place)
+        # Above the port and beyond it, as the arm comes from the side of its base.
+        x, y, z = frame.mouth.position.tolist()
+        place = (x + math.copysign(0.2, x), y, z + 0.27)
+        return _text("status", 0, "\n".join(lines), 0.02, colour, place)
 
 
 def _namespace(role: int) -> str:

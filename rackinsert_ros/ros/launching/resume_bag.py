@@ -13,7 +13,6 @@ import rclpy
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
-from rclpy.task import Future
 from rosbag2_interfaces.srv import Burst, IsPaused, Resume
 
 from rackinsert_ros.replay.messages import MARKERS
@@ -53,12 +52,18 @@ def _viewers(node: Node) -> list[str]:
 
 
 def _ask(node: Node, service_type: Any, service: str, wanted: Callable[..., bool]) -> None:
-    """Call until there is an answer, which shows that the server spins and discovers others."""
-    client, calls = node.create_client(service_type, service), list[Future]()
-    while wanted() and not any(call.done() for call in calls):
+    """Call until there is an answer, which shows that the server spins and discovers others.
+
+    It is the last call that counts: RViz stalls and warns over each that it cannot answer any more.
+    """
+    client, patience = node.create_client(service_type, service), _ASK_AGAIN
+    while wanted():
         if client.wait_for_service(_ASK_AGAIN):
-            calls.append(client.call_async(service_type.Request()))
-            rclpy.spin_until_future_complete(node, calls[-1], timeout_sec=_ASK_AGAIN)
+            call = client.call_async(service_type.Request())
+            rclpy.spin_until_future_complete(node, call, timeout_sec=patience)
+            if call.done():
+                return
+            patience *= 2
 
 
 def _leave(number: int, _frame: object) -> None:

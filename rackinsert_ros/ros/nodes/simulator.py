@@ -162,6 +162,7 @@ class SimulatorNode:
         start_ns = FIRST_START_NS if interface.restarts_clock else opening.start_ns
         try:
             interface.open(trial, start_ns)
+            self._view.show(trial)  # the first picture is slow, and is not the controller's time
             self._frames.start_trial(opening)
             self._services.running, self._services.reset_asked = True, False
             self._run_ticks(trial, start_ns)

@@ -195,6 +195,8 @@ class UrInterface:
                 f"If it sleeps while the arm should move, {_FREE}"
             )
         cause = f"no node commands the arm; {watchdog.how_to_join(self._session)}"
+        if self._program:  # which was started in the right domain and namespace
+            cause = "controller_cmd is still starting, or uses none of the driver's command topics"
         if not self._driver.actions:
             cause += ". There is no action server, as control_msgs is not installed"
         return cause
