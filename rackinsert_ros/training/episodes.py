@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
+from rackinsert_ros.control.policy.state import STATE_SCALES
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym import demonstration, stored_ticks
 from rackinsert_ros.gym.environment_v1 import RackInsertV1
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.training.teacher import teach
+
+_STUCK_TIME, _STUCK_TRAVEL = 2.0, 0.0003  # an episode ends if in this many s it moves fewer m
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ def collect(keywords: dict[str, Any], student: Path | None, seconds: float, seed
     last_image = None
     step_time = env.task.control_period * keywords["action_repeat"]
     while "score" not in info and len(states) * step_time < seconds:
+        if _is_stuck(states, round(_STUCK_TIME / step_time)):
+            break  # more of the same would teach nothing
         state = observation["state"] if isinstance(observation, dict) else observation
         if isinstance(observation, dict):
             images = [observation[f"image_{name}"] for name in keywords["cameras"]]
@@ -84,6 +89,13 @@ def demonstrated(run: Run, action_repeat: int) -> list[Lesson]:
     if not lessons:
         raise InputError(f"no trial of {run.path} inserted the plug, so it demonstrates nothing")
     return lessons
+
+
+def _is_stuck(states: list[NDArray], steps: int) -> bool:
+    if len(states) < steps or len(states) % 10:
+        return False
+    positions = np.array(states[-steps:])[:, :3] * STATE_SCALES["tip_x"]
+    return bool(np.ptp(positions, axis=0).max() < _STUCK_TRAVEL)
 
 
 @functools.cache

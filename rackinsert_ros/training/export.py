@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from rackinsert_ros.control.policy.onnx_file import ACTION, KEYWORDS, MEMORY, NEXT_MEMORY, STATE
 from rackinsert_ros.control.policy.state import STATE_NAMES
-from rackinsert_ros.training.network import WIDTH
+from rackinsert_ros.training.network import ACTOR_STATE, MEMORY_SPANS, POSE_SIZE, remember
 from rackinsert_ros.training.student import Student
 
 
@@ -24,13 +24,13 @@ class OneStep(nn.Module):
         self.actor, self.locator = student.actor, student.locator
 
     def forward(self, state: Tensor, memory: Tensor, *images: Tensor) -> tuple[Tensor, Tensor]:
-        located = None
+        signals = state[:, :ACTOR_STATE]
         if self.locator:
             planes = torch.cat(images).float().permute(0, 3, 1, 2)
             halved = nn.functional.avg_pool2d(planes, 2).permute(0, 2, 3, 1)
-            located = self.locator(state, halved[None])[None]
-        action, memory = self.actor(state[None], located, memory[None])
-        return action[0].clamp(-1, 1), memory[0]
+            signals = torch.cat((signals, self.locator(state, halved[None])), dim=1)
+        inputs, memory = remember(signals, memory)
+        return self.actor(inputs).clamp(-1, 1), memory
 
 
 def write_onnx(
@@ -44,7 +44,9 @@ def write_onnx(
         keywords: those of the environment that the policy needs, to store with it.
         path: the file.
     """
-    inputs = {STATE: torch.zeros(1, len(STATE_NAMES)), MEMORY: torch.zeros(1, WIDTH)}
+    signals = ACTOR_STATE + (POSE_SIZE if images else 0)
+    memory = torch.zeros(1, len(MEMORY_SPANS), signals + 1)
+    inputs = {STATE: torch.zeros(1, len(STATE_NAMES)), MEMORY: memory}
     inputs |= {key: torch.zeros(1, *shape, dtype=torch.uint8) for key, shape in images.items()}
     exported = io.BytesIO()
     # The newer exporter needs further packages, and seconds for each file. This one warns of that.

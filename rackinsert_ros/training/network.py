@@ -1,4 +1,4 @@
-"""The student: a recurrent network that acts and, with cameras, one that locates the port."""
+"""The student: a network that acts and, with cameras, one that locates the port."""
 
 import itertools
 
@@ -8,53 +8,71 @@ from torch import Tensor, nn
 from rackinsert_ros.control.policy.actions import ACTION_NAMES
 from rackinsert_ros.control.policy.state import STATE_NAMES
 
-WIDTH = 128  # of each hidden layer, and of the memory
+WIDTH = 128  # of a hidden layer
 ACTION_SCALE = 0.1  # a typical action in contact
 POSE_SCALE = 0.1  # a typical number of the true tip's pose, as the privileged state has it
 POSE_SIZE = 6
+ACTOR_STATE = STATE_NAMES.index("port_x")  # numbers of the state that the actor takes
+MEMORY_SPANS = (3, 12, 50)  # steps, over which each of the memory's running means forgets
+
+
+def remember(signals: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+    """The actor's inputs, and the next memory. The first axis of each tensor is the episode.
+
+    The inputs are the signals, and how far each is from its running means. That shows a dip of a
+    tenth of a millimetre, or a stall. Unlike a learned memory, it lets steps be sampled singly.
+
+    Args:
+        signals: the state, and the locator's estimate if there is one.
+        memory: for each span, the weighted sums of the signals and then of their weights. It begins
+            as zeros.
+    """
+    shares = 1 / torch.tensor(MEMORY_SPANS)[:, None]
+    with_weight = torch.cat((signals, torch.ones_like(signals[:, :1])), dim=1)
+    memory = memory + shares * (with_weight[:, None] - memory)
+    changes = signals[:, None] - memory[..., :-1] / memory[..., -1:]
+    return torch.cat((signals, changes.flatten(1)), dim=1), memory
 
 
 class Standardize(nn.Module):
-    """Gives each number of the state a mean of 0 and, unless it is constant, a spread of 1."""
+    """Centres and scales each number by `samples`, and then compresses large values.
 
-    mean: Tensor
+    Medians and a logarithm keep the fast approach from drowning the small signals of contact.
+    """
+
+    middle: Tensor
     spread: Tensor
 
-    def __init__(self, states: Tensor) -> None:
+    def __init__(self, samples: Tensor) -> None:
         super().__init__()
-        self.register_buffer("mean", states.mean(0))
-        self.register_buffer("spread", states.std(0, correction=0).clamp(min=0.05))
+        middle = samples.median(0).values
+        self.register_buffer("middle", middle)
+        self.register_buffer("spread", 2 * (samples - middle).abs().median(0).values + 0.01)
 
-    def forward(self, state: Tensor) -> Tensor:
-        return (state - self.mean) / self.spread
+    def forward(self, values: Tensor) -> Tensor:
+        scaled = (values - self.middle) / self.spread
+        return scaled.sign() * torch.log(1 + scaled.abs())
 
 
 class Actor(nn.Module):
-    """`states` and `actions` are samples, a row each, which set the scales and the first output."""
+    """`inputs` and `actions` are samples, a row each, which set the scales and the first output."""
 
-    def __init__(self, states: Tensor, actions: Tensor, sees: bool) -> None:
+    def __init__(self, inputs: Tensor, actions: Tensor) -> None:
         super().__init__()
-        self.standardize = Standardize(states)
-        self.encoder = nn.Sequential(
-            nn.Linear(len(STATE_NAMES) + POSE_SIZE * sees, WIDTH), nn.SiLU()
-        )
-        self.memory = nn.GRU(WIDTH, WIDTH, batch_first=True)
+        self.standardize = Standardize(inputs)
+        layers: list[nn.Module] = []
+        for before, after in itertools.pairwise((inputs.shape[1], WIDTH, WIDTH, WIDTH)):
+            layers += [nn.Linear(before, after), nn.SiLU()]
         last = nn.Linear(WIDTH, len(ACTION_NAMES))
         last.bias.data = actions.mean(0) / ACTION_SCALE
-        self.head = nn.Sequential(
-            nn.Linear(2 * WIDTH, WIDTH), nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU(), last
-        )
+        self.layers = nn.Sequential(*layers, last)
 
-    def forward(
-        self, state: Tensor, located: Tensor | None = None, memory: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """The actions and the last memory. The axes are episode, step and number."""
-        inputs = self.standardize(state)
-        if located is not None:
-            inputs = torch.cat((inputs, located / POSE_SCALE), dim=-1)
-        features = self.encoder(inputs)
-        remembered, memory = self.memory(features, memory)
-        return ACTION_SCALE * self.head(torch.cat((features, remembered), dim=-1)), memory
+    def forward(self, inputs: Tensor, noise: float = 0.0) -> Tensor:
+        """`noise` is added to the standardized inputs, so that no episode is learned by heart."""
+        standardized = self.standardize(inputs)
+        if noise:
+            standardized += noise * torch.randn_like(standardized)
+        return ACTION_SCALE * self.layers(standardized)
 
 
 class Locator(nn.Module):

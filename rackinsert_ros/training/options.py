@@ -17,10 +17,10 @@ class TrainOptions(Config):
         "", description="a run whose successes the first round copies, in place of the teacher"
     )
     rounds: int = Field(10, ge=1, le=1000, description="each collects episodes, and then learns")
-    episodes: int = Field(100, ge=1, le=10_000, description="collected in a round")
-    updates: int = Field(500, ge=1, description="steps of gradient descent in a round")
+    episodes: int = Field(80, ge=1, le=10_000, description="collected in a round")
+    updates: int = Field(3000, ge=1, description="steps of gradient descent in a round")
     episode_time: float = Field(
-        12.0, gt=0, description="simulated seconds, after which an episode is cut short"
+        14.0, gt=0, description="simulated seconds, after which an episode is cut short"
     )
     seed: int = Field(0, ge=0, le=1_000_000, description="of the network and of its episodes")
     workers: int = Field(2, ge=1, le=1024, description="processes that collect episodes")

@@ -19,16 +19,20 @@ from rackinsert_ros.pose import Array
 
 _SIDE_STIFFNESS, _AXIAL_STIFFNESS = 5000.0, 2000.0
 _STIFFNESS = (_SIDE_STIFFNESS, _SIDE_STIFFNESS, _AXIAL_STIFFNESS, 15.0, 15.0, 4.0)
-_APPROACH_FORCE, _PRESS_FORCE, _INSERT_FORCE = 25.0, 7.0, 12.0  # N, of the axial spring
+_APPROACH_FORCE, _PRESS_FORCE, _INSERT_FORCE = 25.0, 8.0, 13.0  # N, of the axial spring
 _BRAKING = 900.0  # N less for each metre nearer to where the rim may be
 _RIM_MARGIN = 0.004  # m before the estimated mouth, from which the rim may be
-_LATCH_ZONE = 0.002  # m before the bottom
+_ENTRY_DEPTH = 0.001  # m, from which the walls guide the plug
+_STALL_SPEED = 0.015  # m/s
 _PUSH_SPEED = 0.025  # m/s, at which the push grows
 _RESPONSE_TIME = 0.12  # s, in which the target takes up an error of position or of force
-_SEARCH_START, _SEARCH_TIME = 1.1, 4.5  # s; the spiral widens for this long, and then narrows
-_SEARCH_RADIUS, _SEARCH_SPEED = 0.0045, 0.016  # m and m/s
+_LAG = 0.08  # s, by which the tip follows the target sideways
+_SEARCH_START, _SEARCH_TIME = 1.1, 5.5  # s; the spiral widens for this long, and then narrows
+_SEARCH_RADIUS, _SEARCH_SPEED = 0.0042, 0.015  # m and m/s
 _DRAG_FORCE = 5.0  # N sideways, above which the target gives way
 _CAPTURE_RADIUS = 0.0007  # m from the port's axis, within which the plug starts to dip
+_RIM_HEIGHT = 0.0005  # m, that the tip's centre may be above the rim on which a tilted plug rests
+_DIP_DEPTH = 0.00015  # m, from which the plug is in the chamfer
 _TURN_GAIN, _TORQUE_GAIN = 2.0, 10.0  # 1/s and N m/rad, towards the right orientation
 
 
@@ -75,14 +79,13 @@ def teach(task: Task, state: NDArray, privileged: NDArray, sees: bool) -> NDArra
     """
     now = _Situation.read(task, state, privileged)
     miss, depth = now.true_tip.position[:2], now.true_tip.position[2]
-    is_entering = depth > -0.0005 and math.hypot(*miss) < _CAPTURE_RADIUS
-    is_inside = is_entering and depth > 0.0004
-    if is_inside:
-        sideways = _give_way(now, allowed=0.0)
-    elif is_entering or sees:
-        sideways = _give_way(now, _DRAG_FORCE) - (miss + _lead(now)) / (2 * _RESPONSE_TIME)
+    is_entering = depth > -_RIM_HEIGHT and math.hypot(*miss) < _CAPTURE_RADIUS
+    is_inside = depth > _DIP_DEPTH and math.hypot(*miss) < 1.5 * _CAPTURE_RADIUS
+    sideways = _give_way(now, allowed=0.0 if is_inside else _DRAG_FORCE)
+    if is_entering or is_inside or sees:
+        sideways -= (miss + _LAG * now.velocity[:2]) / (2 * _RESPONSE_TIME)
     else:
-        sideways = _give_way(now, _DRAG_FORCE) + _search(now)
+        sideways += _search(now)
     push = _push(task, now, is_inside, sees)
     inwards = now.velocity[2] + min(
         (push / _AXIAL_STIFFNESS - now.offset[2]) / _RESPONSE_TIME,
@@ -97,11 +100,6 @@ def teach(task: Task, state: NDArray, privileged: NDArray, sees: bool) -> NDArra
     return np.array(nearest_action(change, 1.0, _STIFFNESS, wrench), np.float32)
 
 
-def _lead(now: _Situation) -> Array:
-    """How much further the tip will go sideways, if the target stops."""
-    return now.velocity[:2] * 0.08
-
-
 def _give_way(now: _Situation, allowed: float) -> Array:
     """The velocity that brings the sideways force down to `allowed`."""
     force = now.force[:2]
@@ -110,10 +108,10 @@ def _give_way(now: _Situation, allowed: float) -> Array:
 
 
 def _search(now: _Situation) -> Array:
-    """The target's velocity along a spiral about the estimate, which covers area evenly."""
+    """The target's velocity along a spiral about the estimate, which widens ever more slowly."""
     target = now.tip.position[:2] + now.offset[:2]
     sweeps = max(now.time - _SEARCH_START, 0.0) / _SEARCH_TIME
-    wanted = _SEARCH_RADIUS * math.sqrt(abs(math.remainder(sweeps, 2)))
+    wanted = _SEARCH_RADIUS * abs(math.remainder(sweeps, 2)) ** 0.65
     radius = math.hypot(*target)
     outwards = target / max(radius, 0.0005)
     along = np.array((-outwards[1], outwards[0]))
@@ -124,10 +122,10 @@ def _search(now: _Situation) -> Array:
 def _push(task: Task, now: _Situation, is_inside: bool, sees: bool) -> float:
     """The force that the axial spring is to have."""
     x, y, depth = now.true_tip.position
-    if is_inside:
-        is_at_latch = depth > task.socket_depth - _LATCH_ZONE
+    if is_inside and depth > _ENTRY_DEPTH:
+        # A student cannot tell the latch from a tight place, so both get the same push.
         seating_force = 1.3 * (task.mating_force or 0.0) + 10
-        return seating_force if is_at_latch else _INSERT_FORCE
+        return seating_force if now.velocity[2] < _STALL_SPEED else _INSERT_FORCE
     if not sees:
         height = max(-now.tip.position[2] - _RIM_MARGIN, 0.0)
         return min(_PRESS_FORCE + _BRAKING * height, _APPROACH_FORCE)

@@ -26,7 +26,7 @@ def curve(folder):
 
 def test_a_short_training_learns_to_insert_where_the_estimate_is_exact(tmp_path):
     changes = ["errors.socket_position=0", "errors.grasp_position=0", "connectors=[usb_a]"]
-    size = ["--rounds", "4", "--episodes", "12", "--updates", "150", "--episode-time", "3.5"]
+    size = ["--rounds", "4", "--episodes", "12", "--updates", "600", "--episode-time", "3.5"]
     assert main(["train", "--out", str(tmp_path), *size, "--set", *changes]) == 0
     assert [row["in_control"] for row in curve(tmp_path)] == ["teacher"] + ["student"] * 3
     policy = str(tmp_path / "policy.onnx")
@@ -70,9 +70,8 @@ def test_the_file_acts_step_by_step_as_the_network_did_on_whole_episodes(tmp_pat
     student.fit([lesson], updates=5)
     images = {f"image_{name}": (224, 224, 3) for name in cameras}
     write_onnx(student, images, {}, tmp_path / "policy.onnx")
-    located = student.locate(lesson)[None] if cameras else None
     with torch.no_grad():
-        expected = student.actor(torch.tensor(lesson.states)[None], located)[0][0].clamp(-1, 1)
+        expected = student.actor(student.inputs([lesson])).clamp(-1, 1)
 
     env, policy = RackInsertV1(**keywords), OnnxPolicy(tmp_path / "policy.onnx")
     observations = [env.reset(seed=0)[0], *(env.step(each)[0] for each in lesson.actions[:-1])]
