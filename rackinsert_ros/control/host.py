@@ -32,6 +32,7 @@ SHIPPED = {
     "compliant": "rackinsert_ros.control.compliant:Compliant",
     "tactile": "rackinsert_ros.control.tactile:Tactile",
     "oracle": "rackinsert_ros.control.oracle:Oracle",
+    "learned": "rackinsert_ros.control.learned:learned",
     "visual": "rackinsert_ros.control.visual.controller:Visual",
 }
 ControllerFactory = Callable[[], Controller]
