@@ -1,6 +1,6 @@
 """A small network that feels its way in, trained by imitation with corrections.
 
-docs/learning.md has the command that trained it.
+docs/training.md has the command that trained it.
 """
 
 import functools

@@ -1,1 +1,1 @@
-"""Trains a policy of `RackInsert-v1` by imitation with corrections. See docs/learning.md."""
+"""Trains a policy of `RackInsert-v1` by imitation with corrections. See docs/training.md."""

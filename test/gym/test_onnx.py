@@ -4,9 +4,11 @@ import pickle
 import numpy as np
 import pytest
 from support.networks import linear_network, score_in_environment
+from support.processes import rackinsert
 
 from rackinsert_ros import evaluate
 from rackinsert_ros.control.host import load_controller
+from rackinsert_ros.control.learned import POLICY
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym import STATE_NAMES, OnnxPolicy
 
@@ -65,3 +67,12 @@ def test_a_missing_or_damaged_file_is_named(tmp_path, capfd, content):
     with pytest.raises(InputError, match=r"(there is no file|cannot read) .*a\.onnx"):
         load_controller(str(path), {})
     assert capfd.readouterr().err == ""
+
+
+def test_the_shipped_policy_is_small_and_inserts_without_torch_or_gymnasium(tmp_path):
+    assert POLICY.stat().st_size < 3e6
+    for name in ("torch", "gymnasium"):
+        (tmp_path / f"{name}.py").write_text("raise ImportError('it is not installed')")
+    flags = ["--suite", "contact", "--controller", "learned", "--seed", "4", "--record", "none"]
+    done = rackinsert("run", *flags, "--out", tmp_path / "run", env={"PYTHONPATH": tmp_path})
+    assert "inserted 1 of 1" in done.stdout, done.stderr

@@ -1,4 +1,4 @@
-"""A network in an ONNX file, as a policy and as a controller. docs/learning.md has the format."""
+"""A network in an ONNX file, as a policy and as a controller. docs/gymnasium.md has the format."""
 
 import copy
 import json
