@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import sys
 
@@ -15,16 +16,29 @@ def checkout(tmp_path_factory):
     return write_checkout(tmp_path_factory.mktemp("aic"))
 
 
-@pytest.fixture(scope="module")
-def run(checkout, tmp_path_factory):
-    """`run_script`, in this process. The stand-ins are removed after, so no other test has them."""
-    policy = tmp_path_factory.mktemp("outside") / "Scripted.py"
-    policy.write_text((checkout / "mine/Scripted.py").read_text())
+@contextlib.contextmanager
+def _undoing_imports():
+    """Removes the stand-ins afterwards, so that no other test has them."""
     before = set(sys.modules)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AIC_CHECKOUT", str(checkout))
         patch.setattr(sys, "path", list(sys.path))
-        yield functools.partial(run_script, load_controller(f"aic:{policy}", {"gain": 3.0}))
+        yield patch
     for name in set(sys.modules) - before:
         if name.startswith(_SUPPLIED):
             del sys.modules[name]
+
+
+@pytest.fixture
+def imports():
+    with _undoing_imports():
+        yield
+
+
+@pytest.fixture(scope="module")
+def run(checkout, tmp_path_factory):
+    """`run_script`, in this process, for a policy outside the checkout."""
+    policy = tmp_path_factory.mktemp("outside") / "Scripted.py"
+    policy.write_text((checkout / "mine/Scripted.py").read_text())
+    with _undoing_imports() as patch:
+        patch.setenv("AIC_CHECKOUT", str(checkout))
+        yield functools.partial(run_script, load_controller(f"aic:{policy}", {"gain": 3.0}))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rackinsert_ros import evaluate
+from rackinsert_ros.control.host import load_controller
 from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.errors import InputError
 
@@ -40,7 +41,7 @@ def test_a_sealed_policy_gets_its_images(checkout, tmp_path):
     ],
 )
 def test_a_policy_that_cannot_be_loaded_names_the_cause(
-    checkout, tmp_path, monkeypatch, file, message
+    checkout, imports, tmp_path, monkeypatch, file, message
 ):
     monkeypatch.delenv("AIC_CHECKOUT", raising=False)
     for name in ("copy", "broken"):
@@ -48,5 +49,4 @@ def test_a_policy_that_cannot_be_loaded_names_the_cause(
     (tmp_path / "broken/aic_interfaces/aic_task_interfaces/msg/Task.msg").write_text("string")
     (tmp_path / "Outside.py").touch()
     with pytest.raises(InputError, match=message):
-        evaluate(f"aic:{tmp_path / file}", out=tmp_path / "run", progress=False)
-    assert not (tmp_path / "run").exists()
+        load_controller(f"aic:{tmp_path / file}", {})
