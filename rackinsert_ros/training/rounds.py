@@ -6,7 +6,7 @@ import multiprocessing
 import signal
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from rackinsert_ros.config import user_path
-from rackinsert_ros.errors import InputError
+from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.gym.environment_v1 import RackInsertV1
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.training.episodes import Lesson, collect, demonstrated
@@ -46,6 +46,7 @@ def train(options: TrainOptions) -> Iterator[Round]:
 
     Raises:
         InputError: an option is wrong, or the folder holds a policy already.
+        RackInsertError: a worker died.
     """
     out = user_path(options.out)
     if (out / POLICY).exists():
@@ -73,6 +74,10 @@ def train(options: TrainOptions) -> Iterator[Round]:
             curve.append(row)
             _write_curve(curve, out / CURVE)
             yield row
+    except BrokenExecutor as error:
+        raise RackInsertError(
+            "a process that collected episodes died; if memory ran out, use fewer --workers"
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -37,7 +37,7 @@ class Deterministic(torch.nn.Module):
         return self.policy(observation, deterministic=True)[0]
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
 def test_a_ppo_policy_scores_the_same_as_a_function_and_as_a_file(tmp_path):
     keywords = {"impedance": "fixed", "action_repeat": 2, "set": BRIEF}
     envs = make_vec_env(ID, 2, env_kwargs=keywords)
