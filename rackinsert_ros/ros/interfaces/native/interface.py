@@ -22,7 +22,6 @@ from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.transport.session import Session, node_name
 
 _REPEAT = 0.1  # wall seconds
-_LOOK_PERIOD = 1.0  # while answers are prompt, as a look at the graph costs as much as two ticks
 _STATES = (JOINT_STATES, TCP_POSE, WRENCH)
 
 
@@ -43,7 +42,6 @@ class NativeInterface:
         self._nodes = UserNodes(session, COMMAND_TOPICS, (*_STATES, TASK), arguments)
         self._clocked: set[str] = set()  # the controller's nodes that use the clock, and answer
         self._has_timer = self.heard = False
-        self._looked = 0.0
 
     @property
     def waiting_since(self) -> float:
@@ -93,20 +91,20 @@ class NativeInterface:
         """The clock is held back until the controller has started, however late that is."""
         self._nodes.unsettle()
         while not self._wait(self._is_answered, _REPEAT):
-            self._look_at_nodes()
+            self.look()
             self._repeat_state()
             if self._nodes.commanding and self._nodes.settled and self._has_started():
                 self._repeat_state()
                 self._has_timer = self._answers_the_clock()
                 return
-        self._look_at_nodes()
+        self.look()
         self._broadcast.clock(self._stamp)
 
     def _has_started(self) -> bool:
         """Wait until the nodes spin. They may have added subscriptions until then."""
         self._nodes.reconnect()
         self._round_trip()
-        self._look_at_nodes()
+        self.look()
         return self._nodes.settled
 
     def _answers_the_clock(self) -> bool:
@@ -143,17 +141,10 @@ class NativeInterface:
 
     def look(self) -> None:
         self._receiver.check_alone()
-        now = time.monotonic()
-        is_prompt = self.heard and now - self.waiting_since < _REPEAT
-        if not is_prompt or now - self._looked > _LOOK_PERIOD:
-            self._look_at_nodes()
-        if self._receiver.answered_ns == self._receiver.stamp:
-            self.waiting_since = now
-
-    def _look_at_nodes(self) -> None:
-        self._looked = time.monotonic()
         self._nodes.look()
         self._clocked = self._nodes.answering(self._nodes.commanding & self._nodes.on_sim_time)
+        if self._receiver.answered_ns == self._receiver.stamp:
+            self.waiting_since = time.monotonic()
         watchdog.warn_of_wrong_type(self._session, SETTING_TOPICS)
 
     def controllers(self) -> list[str]:
