@@ -1,7 +1,6 @@
-"""Measures the four nodes: from launch to exit, their speed while recording, and their memory.
+"""Measures the four nodes: from launch to exit, and their memory while recording.
 
-Run it with no arguments, on a quiet machine with at least two cores. The baseline is
-`rackinsert run` on the same trials, which writes their traces but no bags.
+Run it with no arguments, on a quiet machine with at least two cores.
 """
 
 import os
@@ -16,9 +15,8 @@ from pathlib import Path
 import psutil
 
 from rackinsert_ros.ros.launching.description import NODES
-from rackinsert_ros.runs.folder.reader import Run
 
-STARTS, TRIALS, MEMORY_COUNTS = 5, 20, (10, 50, 100)
+STARTS, MEMORY_COUNTS = 5, (10, 50, 100)
 WORK = {"suite": "uncertain", "controller": "compliant", "record": "all"}
 MB = 1e6
 
@@ -50,15 +48,6 @@ def measure_start(folder: Path) -> None:
         print(f"  rackinsert {command:7}{statistics.median(times):5.2f} s{target}")
 
 
-def measure_speed(folder: Path) -> None:
-    print(f"{TRIALS} trials of compliant on uncertain, all recorded, first tick to last")
-    for command, target in (("run", ""), ("launch", " (target: at least 5)")):
-        carry_out(command, out=folder / command, trials=TRIALS, **WORK)
-        summary = Run(folder / command).results["summary"]
-        factor = summary["sim_seconds"] / summary["wall_seconds"]
-        print(f"  rackinsert {command:7}{factor:5.1f} x real time{target}")
-
-
 def measure_memory(folder: Path) -> None:
     def sample(count: int, pid: int) -> None:
         if count in MEMORY_COUNTS:
@@ -69,7 +58,7 @@ def measure_memory(folder: Path) -> None:
             ]
             print(f"  after {count:3} trials: {', '.join(sizes)}")
 
-    print("Resident MB in one such run, of trials cut to 3 s (target: flat, and under 400)")
+    print("Resident MB in one run, of trials cut to 3 s (target: flat, and under 400)")
     suite = folder / "brief.yaml"
     suite.write_text("extends: uncertain\ntime_limit: 3.0\n")
     trials = max(MEMORY_COUNTS) + 1  # the nodes must still be there at the last count
@@ -78,5 +67,5 @@ def measure_memory(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for measure in (measure_start, measure_speed, measure_memory):
+        for measure in (measure_start, measure_memory):
             measure(Path(scratch))

@@ -1,4 +1,4 @@
-"""That the rack's baselines work at all. Their success rates are in docs/performance.md."""
+"""That the rack's baselines work at all. Their success rates are in docs/baselines.md."""
 
 import pytest
 from support.processes import CHECKOUT, rackinsert
