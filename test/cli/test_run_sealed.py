@@ -19,6 +19,7 @@ class Curious:
         frames, frame = [], sys._getframe()
         while frame := frame.f_back:
             frames.append(repr(frame.f_locals))
+        gc.unfreeze()  # or the objects from before the first trial are not listed
         kinds = sorted({type(each).__name__ for each in gc.get_objects()})
         self.notes = {"kinds": kinds, "text": repr([frames, sys.orig_argv, dict(os.environ)])}
         self.step = random.random() * 1e-3
