@@ -23,3 +23,6 @@ __all__ = [
 _gymnasium = import_extra("gymnasium", "gym")
 _gymnasium.register("RackInsert-v0", entry_point="rackinsert_ros.gym.environment:RackInsertEnv")
 _gymnasium.register("RackInsert-v1", entry_point="rackinsert_ros.gym.environment_v1:RackInsertV1")
+# v1 does not replace v0. Under one name, Gymnasium would warn each user of v0 that it is out of
+# date, and `make("RackInsert")` would no longer give it.
+_gymnasium.spec("RackInsert-v1").name = "RackInsert-v1"
