@@ -69,10 +69,9 @@ class ArmControl:
             self._end(Result.SUCCESSFUL, "the goal was reached")
         elif late_ns > tolerances.goal_time_ns > 0:
             self.hold(Result.GOAL_TOLERANCE_VIOLATED, f"at the goal, {fault}")
-        elif late_ns >= 0:
-            errors = (self.desired - self.actual)[0]
-            # A joint that is only too fast is still catching up, and would be sent too far.
-            step = _INTEGRAL_GAIN * self._period_ns / SECOND * errors * (abs(errors) > limits[0])
+        elif late_ns >= 0 and (abs(self.desired - self.actual)[0] > limits[0]).any():
+            # An arm that is only too fast is still catching up, and would be sent too far.
+            step = _INTEGRAL_GAIN * self._period_ns / SECOND * (self.desired - self.actual)[0]
             self._correction = (self._correction + step).clip(-_MAX_CORRECTION, _MAX_CORRECTION)
 
     @property
