@@ -38,7 +38,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
 def missing_module(error: ImportError) -> InputError:
     """What to do about a library that is needed, as after a colcon build without the venv."""
     name = (error.name or "a library").partition(".")[0]
-    if name == "rclpy" or name.endswith(("_msgs", "_srvs")):
+    if name == "rclpy" or name.endswith(("_msgs", "_srvs", "_interfaces")):
         remedy = "source ROS 2, or in the RackInsert checkout run: pip install '.[ros]'"
     else:
         remedy = "activate a venv in which `pip install .` was run in the RackInsert checkout"
