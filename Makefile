@@ -4,7 +4,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # LeRobot needs Python 3.12, and its own versions of most libraries.
 LEROBOT_ENV ?= .venv/lerobot
-PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plugin -n 2 --dist worksteal
+# Three workers on two cores, since many tests wait on other processes.
+PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p xdist.plugin -n 3 --dist worksteal
 # A sourced ROS 2 brings its own rclpy, and the wheels must never be installed over it.
 ROS := $(if $(AMENT_PREFIX_PATH),sourced,wheels)
 # Its compiled packages, such as cv_bridge, also need the system's NumPy.
