@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.rack import Rig
 
-from rackinsert_ros import Command, Kinematics
+from rackinsert_ros import Command, Kinematics, Pose
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.world.suite import load_suite
@@ -80,6 +80,17 @@ def test_the_default_damping_brings_a_seven_joint_arm_to_rest(stiffness):
     trial.simulation.data.qvel[trial.simulation.parts.dofs] = np.resize((0.05, -0.05), 7)
     frame = hold(trial, Command(tcp_pose=trial.frame.tcp_pose, stiffness=stiffness * STIFFNESS), 6)
     assert np.abs(frame.joint_velocities).max() < 1e-3
+
+
+def test_the_default_damping_is_the_same_at_a_finer_time_step():
+    def turned(timestep):
+        trial = Rig(timestep=timestep).trial
+        start = trial.frame.tip
+        goal = trial.frame.tcp_pose @ Pose.from_rotation_vector((0, 0, 0), (0.02, 0.02, 0.02))
+        frame = hold(trial, Command(tcp_pose=goal, stiffness=10 * STIFFNESS), 0.06)
+        return displacement(start, frame.tip)[3:]
+
+    assert turned(0.0005) == pytest.approx(turned(0.002), rel=0.05)
 
 
 @each_arm

@@ -30,6 +30,7 @@ _MAX_SPEED, _MAX_TURN_RATE = 1.0, math.pi  # m/s and rad/s, of the point that th
 _JACOBIAN_HOLD = 0.02  # s
 _INERTIA_HOLD = 0.1  # s
 _MIN_FREQUENCY = 2.0  # rad/s; an axis with less stiffness is damped as if it had this much
+_DAMPING_STEP = 0.004  # s; at finer time steps the default damping is as at this one
 _NULL_SPACE_DECAY = 10.0  # 1/s
 _MIN_MOBILITY = np.eye(6) / 100  # 1/kg or 1/(kg m^2); near a singularity the tip has none
 _AT_REST = (0.0,) * 6
@@ -183,7 +184,7 @@ class Impedance(CommandKind):
 
     def _default_damping(self, stiffnesses: Numbers, masses: tuple[Numbers, Numbers]) -> Numbers:
         """Critical, but never so strong that all the axes together overshoot within one step."""
-        most = 1.8 / (len(stiffnesses) * self._timestep)
+        most = 1.8 / (len(stiffnesses) * max(self._timestep, _DAMPING_STEP))
         return [
             min(2 * held * max(math.sqrt(stiffness / held), _MIN_FREQUENCY), most * free)
             for stiffness, held, free in zip(stiffnesses, *masses, strict=True)
