@@ -10,6 +10,7 @@ import mmap
 import os
 import pickle
 
+from rackinsert_ros.engine.commands.plain import from_plain, to_plain
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
@@ -44,7 +45,8 @@ class Journal:
         self._end[0] = _HEADER
 
     def add(self, frame: Frame) -> None:
-        entry = pickle.dumps((frame.request, frame.compute_time))
+        assert frame.request is not None
+        entry = pickle.dumps((to_plain(frame.request), frame.compute_time))
         start = self._end[0]
         end = start + len(entry)
         while end > len(self._map):
@@ -62,6 +64,7 @@ class Journal:
         log.add(trial.frame)
         entries = io.BytesIO(content)
         while entries.tell() < len(content):
-            log.add(trial.step(*pickle.load(entries)))
+            request, compute_time = pickle.load(entries)
+            log.add(trial.step(from_plain(request), compute_time))
         log.add(trial.end("controller_error", error))
         return log.record()

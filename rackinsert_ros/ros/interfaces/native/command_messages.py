@@ -3,19 +3,15 @@
 A message that cannot be read raises `ControllerError`. The engine checks the values.
 """
 
-import dataclasses
 import json
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from rackinsert_ros.contract import Command, Pose
 from rackinsert_ros.engine.commands.checks import ControllerError
+from rackinsert_ros.engine.commands.plain import FIELDS, from_plain, to_plain
 from rackinsert_ros.errors import one_line, suggest
 from rackinsert_ros.replay.messages import BASE_LINK, NOMINAL_TIP, SECOND, WORLD, Message
-
-_FIELDS = [each.name for each in dataclasses.fields(Command)]
 
 
 def joint_order(source: str, names: Sequence[str], known: Sequence[str]) -> list[int]:
@@ -68,9 +64,7 @@ def feed_forward(message: Message) -> tuple[float, ...]:
 def to_json(stamp_ns: int, command: Command) -> str:
     """For the topic `command`, of one that has been checked. Every number is kept exactly."""
     sec, nanosec = divmod(stamp_ns, SECOND)
-    values = {name: getattr(command, name) for name in _FIELDS}
-    given = {name: value for name, value in values.items() if value is not None}
-    return json.dumps({"stamp": {"sec": sec, "nanosec": nanosec}} | given, default=_plain)
+    return json.dumps({"stamp": {"sec": sec, "nanosec": nanosec}} | to_plain(command))
 
 
 def from_json(text: str) -> tuple[int, Command]:
@@ -80,22 +74,16 @@ def from_json(text: str) -> tuple[int, Command]:
         if not isinstance(values, dict):
             raise TypeError("it is no JSON object")
         stamp = values.pop("stamp", {"sec": 0, "nanosec": 0})
-        for name in sorted(values.keys() - _FIELDS):
+        for name in sorted(values.keys() - FIELDS):
             raise ControllerError(
-                f"command has the unknown key {name!r:.60}; {suggest(name, _FIELDS)}"
+                f"command has the unknown key {name!r:.60}; {suggest(name, FIELDS)}"
             )
-        if values.get("tcp_pose") is not None:
-            values["tcp_pose"] = Pose(**values["tcp_pose"])
-        return int(stamp["sec"]) * SECOND + int(stamp["nanosec"]), Command(**values)
+        return int(stamp["sec"]) * SECOND + int(stamp["nanosec"]), from_plain(values)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise ControllerError(
             f"cannot read the command {text!r:.60} ({one_line(error)}); "
             "give JSON with a stamp's sec and nanosec, and the fields of a Command"
         ) from error
-
-
-def _plain(value: Pose | np.ndarray | np.generic) -> object:
-    return value.to_dict() if isinstance(value, Pose) else value.tolist()
 
 
 def _check_frame(topic: str, message: Message, frames: tuple[str, ...]) -> None:
