@@ -1,4 +1,4 @@
-"""Inserts a plug through the topics of Universal Robots' ROS 2 driver. It needs rclpy and SciPy.
+"""Inserts a plug through the topics of Universal Robots' ROS 2 driver. It needs rclpy and NumPy.
 
 It knows nothing of trials: it does one insertion, and exits. It trusts the socket's pose, so it
 suits the `random` suite. On a real arm, activate forward_position_controller and publish `task`.
@@ -16,7 +16,6 @@ from geometry_msgs.msg import WrenchStamped
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 
@@ -38,8 +37,11 @@ APPROACH, SETTLE, INSERT = 1.8, 0.3, 1.2  # s
 MAX_FORCE = 30.0  # N, at which it gives up
 
 
-def matrix(position, rotation: Rotation) -> np.ndarray:
-    return np.vstack((np.column_stack((rotation.as_matrix(), position)), (0, 0, 0, 1)))
+def matrix(position, quaternion=(0, 0, 0, 1)) -> np.ndarray:
+    x, y, z, w = quaternion
+    cross = np.array(((0, -z, y), (z, 0, -x), (-y, x, 0)))
+    rotation = np.eye(3) + 2 * w * cross + 2 * cross @ cross
+    return np.vstack((np.column_stack((rotation, position)), (0, 0, 0, 1)))
 
 
 def link_frames(joints) -> list[np.ndarray]:
@@ -56,7 +58,7 @@ def inverse_kinematics(goal: np.ndarray, joints: np.ndarray) -> np.ndarray:
     """Newton's method, from `joints` to those that put `tool0` at `goal`."""
     for _ in range(20):
         *links, tool = link_frames(joints)
-        turn = Rotation.from_matrix(goal[:3, :3] @ tool[:3, :3].T).as_rotvec()
+        turn = np.cross(tool[:3, :3].T, goal[:3, :3].T).sum(axis=0) / 2  # for a small angle
         error = np.concatenate((goal[:3, 3] - tool[:3, 3], turn))
         if np.linalg.norm(error) < 1e-6:
             break
@@ -88,10 +90,7 @@ class Insert(Node):
 
     def on_task(self, message: String) -> None:
         self.task = json.loads(message.data)
-        self.socket, self.grasp = (
-            matrix(self.task[key]["position"], Rotation.from_quat(self.task[key]["quaternion"]))
-            for key in ("socket_pose", "grasp")
-        )
+        self.socket, self.grasp = matrix(**self.task["socket_pose"]), matrix(**self.task["grasp"])
 
     def on_joints(self, state: JointState) -> None:
         self.joints = np.array([state.position[state.name.index(name)] for name in JOINTS])
@@ -102,7 +101,7 @@ class Insert(Node):
 
     def joints_at(self, depth: float, near: np.ndarray) -> np.ndarray:
         """That put the plug's tip `depth` into the socket."""
-        tip = self.socket @ matrix((0, 0, depth), Rotation.identity())
+        tip = self.socket @ matrix((0, 0, depth))
         return inverse_kinematics(tip @ np.linalg.inv(self.grasp), near)
 
     def on_timer(self) -> None:
