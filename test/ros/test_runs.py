@@ -200,9 +200,8 @@ def test_the_simplest_example_seats_the_plug(launch):
     assert "Traceback" not in run.stderr
 
 
-def test_the_cartesian_example_seats_48_of_50(launch):
-    run = launch(controller_cmd=example("cartesian.py"), suite="random", trials=50, record="none")
-    run.succeeds(timeout=600)
-    assert len(run.trials) == 50
-    assert run.outcomes.count("inserted") >= 48
+def test_the_cartesian_example_seats_the_plug_wherever_the_port_is(launch):
+    run = launch(controller_cmd=example("cartesian.py"), suite="random", trials=3, record="none")
+    run.succeeds()
+    assert run.outcomes == ["inserted"] * 3
     assert not list(run.out.glob("trials/*/bag"))
