@@ -17,6 +17,8 @@ from rackinsert_ros.cli.main import main
 PRIVATE = ("unshare", "--map-root-user", "--net")
 ALONE = (*PRIVATE, "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
 TRACED = ("strace", "-f", "--seccomp-bpf", "-e", "trace=bind,connect,sendto,sendmsg,sendmmsg", "-o")
+# The command in a program that has imported Ray, which has by then read its environment variables.
+AFTER_IMPORT = "import ray, runpy; runpy.run_module('rackinsert_ros', run_name='__main__')"
 
 
 @pytest.fixture
@@ -41,7 +43,15 @@ def stayed_on_loopback(trace):
 def test_a_local_cluster_gives_the_same_results_and_stays_on_loopback(options, tmp_path):
     flags = ("run", *brief_flags(tmp_path), "--trials=6")
     assert main([*flags, f"--out={tmp_path / 'plain'}"]) == 0
-    command = (*RACKINSERT, *flags, "--out=local", "--workers=2", "--ray=local")
+    command = (
+        sys.executable,
+        "-c",
+        AFTER_IMPORT,
+        *flags,
+        "--out=local",
+        "--workers=2",
+        "--ray=local",
+    )
     done = run(*ALONE, *TRACED, tmp_path / "trace", *command, timeout=240, **options)
     assert done.returncode == 0, done.stderr
     assert content(tmp_path / "local") == content(tmp_path / "plain")
@@ -79,16 +89,19 @@ class Mine:
     "plug.yaml": "{outline: {circle: 0.005}, depth: 0.009, clearance: 0.0003, "
     "mating_force: 10, damage_force: 60}",
     "steps.py": "STEP = 1e-3",
+    "steps.txt": "2",
     "script.py": """
-import os, sys
+import os, pathlib, sys
+from concurrent.futures import ThreadPoolExecutor
 import steps
 from rackinsert_ros import Command, evaluate, sweep
 
 class Creep:
-    def reset(self, task): ...
+    def reset(self, task):
+        self.steps = int(pathlib.Path(__file__).with_name("steps.txt").read_text())
 
     def act(self, observation):
-        return Command(observation.joint_positions + steps.STEP)
+        return Command(observation.joint_positions + self.steps * steps.STEP)
 
 out, kill = sys.argv[1:]
 flags = {"ray": os.environ.get("CLUSTER"), "progress": False}
@@ -96,7 +109,8 @@ params = {"gain_file": "data/gain.txt", "kill": kill}
 gantry = {"suite": "gantry/suite.yaml", "set": {"time_limit": 0.1}}
 evaluate("policy/mine.py:Mine", params=params, trials=6, out=f"{out}/gantry", **gantry, **flags)
 rack = {"suite": "contact", "set": {"time_limit": 0.1}, "trials": 1}
-sweep(Creep, "connectors=plug.yaml", out=f"{out}/rack", **rack, **flags)
+with ThreadPoolExecutor() as thread:  # which can set no handler of a signal
+    thread.submit(sweep, Creep, "connectors=plug.yaml", out=f"{out}/rack", **rack, **flags).result()
 """,
 }
 

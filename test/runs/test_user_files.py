@@ -5,7 +5,7 @@ import pytest
 from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.runs.workers import user_files
 from rackinsert_ros.runs.workers.loading import ControllerSource
-from rackinsert_ros.runs.workers.python_objects import PythonObjects
+from rackinsert_ros.runs.workers.python_objects import PythonObjects, pack
 from rackinsert_ros.runs.workers.user_files import PlacedFiles, UserFiles
 
 SENT = {"mine.py", "a.bin", "lib/__init__.py", "lib/net.py"}
@@ -59,3 +59,14 @@ def test_a_node_uses_its_own_files_only_if_they_are_the_same(settings, project, 
     parameters = placed.source(given).parameters
     assert parameters == {"nets": [f"{tmp_path}/node{weights}"], "log": "/var/log"}
     assert (placed.working_folder / "../weights.bin").read_text() == "0123456789"
+
+
+def test_a_path_object_in_the_parameters_leads_to_the_nodes_copy(settings, project, tmp_path):
+    weights = tmp_path / "weights.bin"
+    options, objects = pack(None, {"nets": {"first": weights}, "log": tmp_path / "log"})
+    given = ControllerSource("tactile", options["param"], objects)
+    files = UserFiles.read(settings, given)
+    weights.unlink()
+    _, parameters = PlacedFiles(files, tmp_path / "node").source(given).objects.unpack()
+    assert parameters["nets"]["first"].read_text() == "0123456789"
+    assert parameters["log"] == tmp_path / "log"

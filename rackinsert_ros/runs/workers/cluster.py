@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import socket
+import threading
 from collections.abc import Iterator
 from typing import Any
 from unittest import mock
@@ -15,9 +16,9 @@ from rackinsert_ros.runs.interrupts import uninterrupted
 
 _CONNECT_TIMEOUT = 10.0
 _OBJECT_STORE_BYTES = 256 * 2**20  # Ray's default is a third of the memory
-# Ray reads these on import. Without the second, on any system, it finds its own address by the
-# route to a public DNS server, and a new cluster listens on every interface. A driver that joins
-# a cluster takes its address from the node that it runs on.
+# Without the second, on any system, Ray finds its own address by the route to a public DNS server,
+# and a new cluster listens on every interface. A driver that joins a cluster takes its address from
+# the node that it runs on.
 _ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _QUIET = {"logging_level": logging.CRITICAL, "log_to_driver": False}
 
@@ -42,16 +43,20 @@ def ray_cluster(address: str, workers: int | None) -> Iterator[int]:
 @contextlib.contextmanager
 def _connected(ray: Any, address: str, workers: int | None) -> Iterator[None]:
     on_sigterm = signal.getsignal(signal.SIGTERM)
+    # Ray reads `_ENVIRONMENT` on import, and a script may have imported it long before.
+    loopback_only = mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
     try:
         try:
-            if address == "local":
-                _start_local(ray, workers)
-            else:
-                ray.init(address, **_QUIET)
+            with loopback_only:
+                if address == "local":
+                    _start_local(ray, workers)
+                else:
+                    ray.init(address, **_QUIET)
         except Exception as error:  # Ray has no common base for these
             raise InputError(f"cannot use Ray at {address}: {error}") from error
         finally:
-            signal.signal(signal.SIGTERM, on_sigterm)  # which Ray replaces
+            if threading.current_thread() is threading.main_thread():  # where Ray replaces it
+                signal.signal(signal.SIGTERM, on_sigterm)
         yield
     finally:
         with uninterrupted():

@@ -13,6 +13,7 @@ import pickle
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -24,6 +25,7 @@ from rackinsert_ros.errors import InputError, one_line
 
 _CONTROLLER = "controller"
 _PARAMS = "params."
+_PATH = type(Path())  # a subclass may hold more than its text
 _MAX_STORED_NUMBERS = 100  # of one array
 
 
@@ -34,12 +36,13 @@ class PythonObjects:
     names: tuple[str, ...] = ()  # `controller`, and `params.KEY`
     pickled: bytes = field(default=b"", repr=False)
     cells: dict[str, Any] = field(default_factory=dict, repr=False)  # entries of `linecache`
+    paths: tuple[str, ...] = ()  # in the objects, and kept apart so that a Ray node can move them
 
     def unpack(self) -> tuple[Any, dict[str, Any]]:
         """The controller, or None if it goes by its name; and the parameters."""
         linecache.cache.update(self.cells)
         try:
-            objects = pickle.loads(self.pickled) if self.names else {}
+            objects = _Unpickler(self).load() if self.names else {}
         except Exception as error:  # whatever the user's modules raise on import
             raise InputError(
                 f"a worker cannot load {' and '.join(self.names)}: "
@@ -91,7 +94,7 @@ def _pickled(objects: dict[str, Any], by_value: ModuleType | None) -> PythonObje
     if not objects:
         return PythonObjects()
     pickled = io.BytesIO()
-    pickler = _Pickler(pickled)
+    pickler = _Pickler(pickled, getattr(by_value, "__file__", None))
     try:
         with _pickling_by_value(by_value):
             pickler.dump(objects)
@@ -103,21 +106,42 @@ def _pickled(objects: dict[str, Any], by_value: ModuleType | None) -> PythonObje
     # A notebook's cells are in no file, and without their text a traceback shows no lines.
     cached = {name: linecache.cache[name] for name in pickler.files & linecache.cache.keys()}
     cells = {name: entry for name, entry in cached.items() if entry[1:2] == (None,)}  # no mtime
-    return PythonObjects(tuple(sorted(objects)), pickled.getvalue(), cells)
+    return PythonObjects(tuple(sorted(objects)), pickled.getvalue(), cells, tuple(pickler.paths))
 
 
 class _Pickler(cloudpickle.Pickler):
-    """Keeps each function's file name, which cloudpickle erases and a traceback needs."""
+    """Keeps each function's file name, which cloudpickle erases and a traceback needs.
 
-    def __init__(self, file: io.BytesIO) -> None:
+    Each `Path`, and the `__file__` of the `script`, goes into `paths` and not into the pickle.
+    """
+
+    def __init__(self, file: io.BytesIO, script: str | None) -> None:
         super().__init__(file)
+        self._script = script
         self.files: set[str] = set()
+        self.paths: dict[str, int] = {}  # each with its place in this dict
+
+    def persistent_id(self, value: object) -> tuple[bool, int] | None:
+        is_path = type(value) is _PATH
+        if is_path or (self._script and value is self._script):
+            return is_path, self.paths.setdefault(str(value), len(self.paths))
+        return None
 
     def reducer_override(self, value: object) -> Any:
         if not isinstance(value, CodeType):
             return super().reducer_override(value)
         self.files.add(value.co_filename)
         return marshal.loads, (marshal.dumps(value),)
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, objects: PythonObjects) -> None:
+        super().__init__(io.BytesIO(objects.pickled))
+        self._paths = objects.paths
+
+    def persistent_load(self, saved: tuple[bool, int]) -> Path | str:
+        is_path, place = saved
+        return Path(self._paths[place]) if is_path else self._paths[place]
 
 
 @contextlib.contextmanager

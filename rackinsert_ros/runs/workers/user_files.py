@@ -43,7 +43,8 @@ class UserFiles:
     @classmethod
     def read(cls, settings: RunSettings, source: ControllerSource) -> "UserFiles":
         """The scene, the files that the controller's name and parameters name, and its folder."""
-        named = [_as_path(text) for text in (*source.name.split(":"), *_texts(source.parameters))]
+        texts = (*source.name.split(":"), *_texts(source.parameters), *source.objects.paths)
+        named = [_as_path(text) for text in texts]
         file_folder = _file_folder(source.name)
         folder = file_folder or _module_folder(source.name)
         contents = _read_within_limits(list(filter(_is_file, named)), folder)
@@ -86,7 +87,9 @@ class PlacedFiles:
 
     def source(self, given: ControllerSource) -> ControllerSource:
         name = ":".join(map(self._with_placed_paths, given.name.split(":")))
-        return replace(given, name=name, parameters=self._with_placed_paths(given.parameters))
+        paths = tuple(map(self._with_placed_paths, given.objects.paths))
+        parameters = self._with_placed_paths(given.parameters)
+        return ControllerSource(name, parameters, replace(given.objects, paths=paths))
 
     def as_if_local(self, finished: Finished) -> Finished:
         """The trial, with the user's own paths in its scene and its error."""
@@ -173,7 +176,7 @@ def _read_within_limits(named: list[Path], folder: Path | None) -> dict[Path, by
     if left_out:
         logging.getLogger(__name__).warning(
             "warning: %s%s not sent to the nodes, which get at most %d MiB in %d files; "
-            "put a file that the controller needs on each node, at the same path",
+            "put a file that the controller needs on each node, and give its absolute path",
             left_out[0],
             f" and {len(left_out) - 1} more are" if len(left_out) > 1 else " is",
             MAX_BYTES // 2**20,
