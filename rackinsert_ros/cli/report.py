@@ -19,7 +19,10 @@ COMPARISON = "comparison.html"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folders", nargs="*", metavar="RUN", help="run folders (default: the newest under runs/)"
+        "folders",
+        nargs="*",
+        metavar="RUN",
+        help="run folders, or one sweep's (default: the newest run under runs/)",
     )
     parser.add_argument(
         "--out",
@@ -34,8 +37,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--out names the page to write; end {out.name!r} in .html")
     if out and not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}; create it, or choose another --out")
-    if len(arguments.folders) == 1 and (user_path(arguments.folders[0]) / PLAN).exists():
-        sweep = Sweep(arguments.folders[0])
+    sweeps = [folder for folder in arguments.folders if (user_path(folder) / PLAN).exists()]
+    if sweeps and len(arguments.folders) > 1:
+        raise InputError(f"{sweeps[0]} is a sweep; name it alone, or compare the runs inside it")
+    if sweeps:
+        sweep = Sweep(sweeps[0])
         warn(*sweep_caveats(sweep))
         print(f"report: {as_typed(write_sweep(sweep, out))}")
         return 0

@@ -36,7 +36,7 @@ def varied_values(given: object) -> dict[str, list[Any]]:
         if not values:
             raise InputError(f"{key} has no values; give them as {key}=A,B,C")
         for place, value in enumerate(values):
-            if value in values[:place]:
+            if is_among(value, values[:place]):
                 raise InputError(f"{key} has the value {label(value)} twice; remove one")
     return varied
 
@@ -44,6 +44,11 @@ def varied_values(given: object) -> dict[str, list[Any]]:
 def label(value: object) -> str:
     """A value as it is shown, without the last bits that `numpy.linspace` leaves."""
     return f"{value:.12g}" if isinstance(value, float) else as_yaml(value)
+
+
+def is_among(value: object, values: list[Any]) -> bool:
+    """Values that are shown alike count as one, since they would share a run folder."""
+    return value in values or label(value) in map(label, values)
 
 
 def labels(values: Mapping[str, Any]) -> str:

@@ -75,15 +75,24 @@ def verdict(samples: Sequence[Sample]) -> str:
 
 
 def _in_words(limit: Limit) -> str:
-    text = f"{limit.side} {limit.value:.3g}"
+    text = f"{limit.side} {_rounded(limit.value)}"
     if limit.earliest == limit.latest == limit.value:  # the suite draws nothing
         return text
-    low, high = (limit.earliest, limit.latest)[:: 1 if limit.side == "above" else -1]
-    if low is None and high is None:
-        return f"{text} (too few trials to bound it)"
-    if high is None:
-        return f"{text} (at least {low:.3g})"
-    return f"{text} (at most {high:.3g})" if low is None else f"{text} ({low:.3g} to {high:.3g})"
+    low, high = limit.earliest, limit.latest
+    if limit.side == "below":
+        low, high = high, low
+    if low is not None and high is not None:
+        return f"{text} ({_rounded(low)} to {_rounded(high)})"
+    if low is not None:
+        return f"{text} (at least {_rounded(low)})"
+    if high is not None:
+        return f"{text} (at most {_rounded(high)})"
+    return f"{text} (too few trials to bound it)"
+
+
+def _rounded(value: float) -> str:
+    """To three digits, as 1500 and not 1.5e+03."""
+    return label(float(f"{value:.3g}"))
 
 
 def _crossing(samples: Sequence[Sample], measure: str) -> float | None:

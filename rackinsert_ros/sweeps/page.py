@@ -25,8 +25,12 @@ _AXIS_CHARACTERS = 42
 
 
 def write_sweep(sweep: Sweep, page: Path | None = None) -> Path:
-    """Write the table, and the report, by default into the sweep's folder. Returns the report."""
-    write_table(sweep.path / TABLE, sweep.rows)
+    """Write the table and the report into the sweep's folder, or else only the report to `page`.
+
+    Returns the report's path.
+    """
+    if page is None:
+        write_table(sweep.path / TABLE, sweep.rows)
     names = list(sweep.plan.controllers)
     styles = {name: f"k{place % _COLOURS}" for place, name in enumerate(names)}
     return write_page(

@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from rackinsert_ros.config import user_path, validate
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import RUNS
+from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.sweeps.keys import label, labels
 
 PLAN = "sweep.json"
@@ -41,8 +42,16 @@ class Point:
 class Plan(BaseModel):
     format_version: Literal[1] = 1
     controllers: dict[str, str] = Field(min_length=1)  # by the name that the sweep shows
-    vary: dict[str, list[Any]] = Field(min_length=1)
+    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(min_length=1)
     flags: dict[str, Any]  # those of `rackinsert run` that all runs share
+
+    @field_validator("flags")
+    @classmethod
+    def _complete(cls, flags: dict[str, Any]) -> dict[str, Any]:
+        for name in ("suite", "trials", "seed", "set", "param"):
+            if name not in flags:
+                raise ValueError(f"{name} is missing")
+        return validate(RunOptions, flags).model_dump(include=set(flags))
 
     def points(self) -> Iterator[Point]:
         """In the order that they run, which gives every controller a value before the next."""

@@ -18,7 +18,7 @@ from rackinsert_ros.runs.resume import find_resumed
 from rackinsert_ros.runs.settings import RunOptions, RunSettings, storable_values
 from rackinsert_ros.runs.workers.python_objects import PythonObjects
 from rackinsert_ros.sweeps.controllers import SweptController
-from rackinsert_ros.sweeps.keys import labels, with_values
+from rackinsert_ros.sweeps.keys import is_among, labels, parameter_name, with_values
 from rackinsert_ros.sweeps.plan import PLAN, Plan, Point, read_plan, sweep_folder, write_plan
 
 DEFAULT_TRIALS = 50  # it takes 35 to show a rate of over 90%
@@ -58,7 +58,20 @@ def find_plan(request: Request) -> tuple[Path | None, Plan]:
     count = math.prod(map(len, (plan.controllers, *plan.vary.values())))
     if count > MAX_RUNS:
         raise InputError(f"that is {count} runs, and a sweep has at most {MAX_RUNS}; vary less")
+    _check_no_object_varies(plan, request)
     return folder, plan
+
+
+def _check_no_object_varies(plan: Plan, request: Request) -> None:
+    """A parameter that is a Python object reaches the workers whole, and would hide the values."""
+    objects = {name for each in request.controllers.values() for name in each.objects.names}
+    for parameter in filter(None, map(parameter_name, plan.vary)):
+        name = parameter.partition(".")[0]
+        if f"params.{name}" in objects:
+            raise InputError(
+                f"{parameter} cannot vary, as params[{name!r}] is not plain JSON; "
+                "use only dicts, lists, numbers and text in it"
+            )
 
 
 def create_runs(folder: Path | None, plan: Plan, request: Request) -> Path:
@@ -126,7 +139,7 @@ def _extended(plan: Plan, request: Request) -> Plan:
     for key in request.vary.keys() - plan.vary.keys():
         raise InputError(f"the sweep varies {', '.join(plan.vary)}; for {key}, start a new one")
     vary = {
-        key: values + [value for value in request.vary.get(key, ()) if value not in values]
+        key: values + [new for new in request.vary.get(key, ()) if not is_among(new, values)]
         for key, values in plan.vary.items()
     }
     flags = plan.flags | {"trials": trials}

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FAULTS
-from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.reader import RESULTS, Run
+from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.summary import is_false_claim
 from rackinsert_ros.sweeps.keys import labels
 from rackinsert_ros.sweeps.limits import Sample, find_limits, is_number
@@ -50,6 +52,12 @@ class Sweep:
         self.path = sweep_folder(path)
         self.plan = read_plan(self.path)
         self.points = list(self.plan.points())
+        for point in self.points:
+            if not (self.path / point.folder / RESULTS).exists():
+                raise InputError(
+                    f"the sweep lacks its run {point.folder}; copy it again, "
+                    f"or run it with: rackinsert sweep --resume {as_typed(self.path)}"
+                )
         self.runs = [Run(self.path / point.folder) for point in self.points]
         self.rows = [row(point, run) for point, run in zip(self.points, self.runs, strict=True)]
 

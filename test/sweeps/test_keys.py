@@ -28,6 +28,7 @@ def test_values_are_read_as_people_type_them():
         ("gain=", "no values"),
         ("=1,2", "no key"),
         ("gain=1,1.0", "twice"),
+        ({"gain": [0.3, 0.1 + 0.2]}, "0.3 twice"),
         ("gain=1,.nan", "finite"),
         (["gain=1", "gain=2"], "varied twice"),
         ("error.socket_position=1,2", "did you mean 'errors.socket_position'"),

@@ -25,6 +25,7 @@ def test_a_limit_and_its_bounds_lie_on_the_lines_between_tested_values():
         (curve(1, 0, spread=0.2), "under 90% above 1.1 (at most 1.3)"),
         (curve(1, 0.88, spread=0.04), "under 90% above 1.83 (at least 1.5)"),
         (curve(1, 0.8, spread=0.2), "under 90% above 1.5 (too few trials to bound it)"),
+        (curve(1, 0.8, values=(1000, 2000)), "under 90% above 1500"),
         (curve(1, 0, 0, values=("sfp", "sc", "peg")), "under 90% at sc, peg"),
     ],
 )
