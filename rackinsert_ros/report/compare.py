@@ -38,7 +38,9 @@ class Difference:
     p: float | None = None
     untested: str = ""  # why there is no p
     interval: tuple[float, float] | None = None
-    more_trials: int | None = None  # for each run, to settle it; None if none would, or it is
+    more_trials: int | None = (
+        None  # for each run, if it is not significant and more would settle it
+    )
 
     @property
     def significant(self) -> bool:
@@ -105,15 +107,12 @@ class Pair:
 
 class Comparison:
     def __init__(self, runs: Sequence[Run]) -> None:
-        names = [run.path.name for run in runs]
-        if len(set(names)) < len(names):
-            common = os.path.commonpath([run.path for run in runs])
-            names = [shlex.quote(os.path.relpath(run.path, common)) for run in runs]
+        names = _short_names([run.path for run in runs])
         self.runs = dict(zip(names, runs, strict=True))
         self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
-        for measure in ("success", "score"):
-            _adjust([pair.differences for pair in self.pairs if pair.trials], measure)
         tested = [pair for pair in self.pairs if pair.trials]
+        for measure in ("success", "score"):
+            _adjust([pair.differences for pair in tested], measure)
         for pair in tested:
             _add_trials_needed(pair, LEVEL / len(tested))
 
@@ -159,10 +158,24 @@ class Comparison:
             path,
             "comparison.html.j2",
             comparison=self,
+            problems=[
+                f"{name}: {text}" for name, run in self.runs.items() for text in run.problems
+            ],
             as_typed=as_typed,
             histogram=histogram,
             furthest_apart=_furthest_apart,
         )
+
+
+def _short_names(paths: list[Path]) -> list[str]:
+    """Each folder's own name, or if two share it, the part of its path that the others lack."""
+    while len({path.name for path in paths}) == 1 and len(set(paths)) > 1:
+        paths = [path.parent for path in paths]  # as for a sweep's runs at one value
+    names = [path.name for path in paths]
+    if len(set(names)) == len(names):
+        return names
+    common = os.path.commonpath(paths)
+    return [shlex.quote(os.path.relpath(path, common)) for path in paths]
 
 
 def _settings_warning(runs: str, differing: Iterable[str]) -> str:

@@ -90,6 +90,13 @@ def test_settings_and_the_content_of_a_scene_are_compared(make):
     assert "different settings" in pair.warnings()[0]
 
 
+def test_the_page_says_that_a_run_is_damaged(make, tmp_path):
+    a, b = make("a", [1, 2]), make("b", [1, 2])
+    edit_results(b.path, lambda results: results["trials"][1].update(seed=77))
+    page = Page(Comparison([a, Run(b.path)]).write(tmp_path / "page.html"))
+    assert "b: trial 1 is from another run" in page.text
+
+
 def test_the_command_prints_the_verdicts_and_writes_the_page(make, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     make("old/<b>", [20] * 11 + [99])

@@ -48,6 +48,8 @@ def test_the_table_and_the_page_survive_a_move_and_keep_names_as_text(swept, tmp
     moved = shutil.copytree(swept.path, tmp_path / "moved")
     (moved / "sweep.csv").unlink()
     (moved / "report.html").unlink()
+    assert command(capsys, "report", moved, "--out", tmp_path / "elsewhere.html")[0] == 0
+    assert not (moved / "sweep.csv").exists()
     assert command(capsys, "report", moved)[0] == 0
     rows = list(csv.DictReader((moved / "sweep.csv").read_text().splitlines()))
     assert [float(row["mean_score"]) for row in rows] == [row["mean_score"] for row in swept.rows]
@@ -81,6 +83,37 @@ def test_a_stored_sweep_refuses_what_does_not_fit(swept, keywords, message):
     with pytest.raises(InputError, match=message):
         sweep(**{"out": swept.path, "resume": True} | keywords)
     assert load_sweep(swept.path).rows == swept.rows
+
+
+def test_a_value_that_differs_only_in_its_last_bits_adds_no_run(swept):
+    again = sweep(vary={KEY: [0.004 + 1e-18]}, resume=swept.path, progress=False)
+    assert again.rows == swept.rows
+
+
+def test_a_key_inside_a_python_object_cannot_vary(tmp_path):
+    with pytest.raises(InputError, match=r"a.b cannot vary, as params\['a'\]"):
+        sweep(Idle, "a.b=1,2", params={"a": {"c": (1, 2)}}, out=tmp_path / "out", **FLAGS)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"flags": {}}, "is damaged"),
+        ({"vary": {KEY: []}}, "is damaged"),
+        ({}, f"lacks its run runs/straight/{KEY}=0.004"),
+    ],
+)
+def test_a_damaged_sweep_is_named(swept, tmp_path, change, message):
+    plan = json.loads((swept.path / "sweep.json").read_text())
+    (tmp_path / "sweep.json").write_text(json.dumps(plan | change))
+    with pytest.raises(InputError, match=message):
+        load_sweep(tmp_path)
+
+
+def test_the_runs_of_a_sweep_are_compared_under_their_controllers_names(swept, tmp_path, capsys):
+    page, paths = tmp_path / "page.html", [run.path for run in swept.runs[2:]]
+    assert command(capsys, "report", *paths, "--out", page)[1].startswith("1. straight: inserted 4")
+    assert "is a sweep; name it alone" in command(capsys, "report", swept.path, paths[0])[2]
 
 
 def test_a_controller_that_cannot_be_loaded_leaves_no_folder(tmp_path):
