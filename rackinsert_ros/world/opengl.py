@@ -126,14 +126,22 @@ def _open(model: mujoco.MjModel, size: tuple[int, int], multisampling: bool) -> 
             buffers = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
     except Exception as error:  # each back end fails in a way of its own
         raise InputError(
-            f"cannot render without OpenGL ({one_line(error)}); "
-            "on Debian or Ubuntu, run: sudo apt install libosmesa6"
+            f"cannot render without OpenGL ({one_line(error)}); {_remedy()}"
         ) from error
     finally:
         model.vis.quality.offsamples = samples
     buffers.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
     mujoco.mjr_resizeOffscreen(*size, buffers)
     return buffers
+
+
+def _remedy() -> str:
+    """Installing OSMesa is not enough where another back end would still be chosen."""
+    install = "on Debian or Ubuntu, run: sudo apt install libosmesa6"
+    is_chosen = any(map(os.environ.get, ("MUJOCO_GL", "DISPLAY", "WAYLAND_DISPLAY")))
+    if sys.platform == "linux" and (is_chosen or _has_gpu()):
+        return f"set MUJOCO_GL=osmesa to draw in software, and {install}"
+    return install
 
 
 def _back_end() -> str:

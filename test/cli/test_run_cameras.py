@@ -45,4 +45,5 @@ def test_without_opengl_a_run_stops_before_it_starts(tmp_path):
     done = rackinsert("run", "--suite=vision", f"--out={tmp_path / 'run'}", env=no_opengl)
     assert done.returncode != 0
     assert error_line(done.stderr).endswith("sudo apt install libosmesa6")
+    assert "set MUJOCO_GL=osmesa" in done.stderr  # or GLFW would be tried again
     assert not (tmp_path / "run").exists()
