@@ -157,3 +157,17 @@ def test_bad_input_gets_one_line_and_leaves_nothing(
 def test_a_folder_that_is_no_export_has_no_keywords(tmp_path):
     with pytest.raises(InputError, match="rackinsert export"):
         dataset_keywords(tmp_path)
+    (tmp_path / "meta").mkdir()
+    for text, cause in (("[]", "rackinsert export"), ('{"keywords": {', "export the run again")):
+        (tmp_path / "meta/rackinsert.json").write_text(text)
+        with pytest.raises(InputError, match=cause):
+            dataset_keywords(tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_dataset_of_many_episodes_has_keywords(tmp_path, encoding):
+    episode = {"index": 0, "seed": 0, "connector": "sc", "outcome": "inserted", "total": 90.0}
+    text = json.dumps({"keywords": {"latency": 0.02}, "episodes": [episode] * 5000}, indent=2)
+    (tmp_path / "meta").mkdir()
+    (tmp_path / "meta/rackinsert.json").write_text(text, encoding)
+    assert dataset_keywords(tmp_path) == {"latency": 0.02}

@@ -52,7 +52,8 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, An
         write_environment(draft, run, policy, written)
         draft.replace(path)
     if len(written) < len(trials):
-        _warn(f"{len(trials) - len(written)} trials are left out, as damaged or without a command")
+        left_out = len(trials) - len(written)
+        _warn(f"left out {left_out} of {len(trials)} trials, as damaged or without a command")
 
 
 def _policy_options(run: Run, options: dict[str, Any]) -> PolicyOptions:

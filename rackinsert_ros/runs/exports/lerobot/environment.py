@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from rackinsert_ros.config import read_yaml, user_path
+from rackinsert_ros.config import user_path
 from rackinsert_ros.control.policy.interface import PolicyOptions
-from rackinsert_ros.errors import InputError
+from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.exports.lerobot.episodes import has_observations
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -50,10 +50,18 @@ def dataset_keywords(dataset: str | Path) -> dict[str, Any]:
         dataset: a folder that `rackinsert export --format lerobot` wrote.
 
     Raises:
-        InputError: it is no such folder.
+        InputError: it is no such folder, or its description is damaged.
     """
     folder = user_path(dataset)
-    keywords = read_yaml(folder / _FILE).get("keywords") if (folder / _FILE).is_file() else None
+    try:  # not as a settings file, since it grows with the episodes beyond the size of one
+        description = json.loads((folder / _FILE).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        description = None
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot read {folder / _FILE}: {one_line(error)}; export the run again"
+        ) from error
+    keywords = description.get("keywords") if isinstance(description, dict) else None
     if not isinstance(keywords, dict):
         raise InputError(
             f"{folder} has no {_FILE} with keywords; name a folder that rackinsert export wrote"
