@@ -1,4 +1,4 @@
-"""Turns an action into the arm's next joint targets."""
+"""Turns an action of `RackInsert-v0` into the arm's next joint targets."""
 
 from typing import Literal
 

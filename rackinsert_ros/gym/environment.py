@@ -2,14 +2,13 @@
 
 import warnings
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import gymnasium
 import mujoco
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
 
 from rackinsert_ros.config import Config, validate
 from rackinsert_ros.contract import Command, Pose, Task
@@ -18,6 +17,7 @@ from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.gym.actions import ActionKind, action_space, next_targets
+from rackinsert_ros.gym.options import Pixels
 from rackinsert_ros.gym.progress import Progress, RewardKind
 from rackinsert_ros.runs.settings import SEED_LIMIT, RunOptions
 from rackinsert_ros.scoring.evaluator import Evaluator
@@ -26,7 +26,6 @@ from rackinsert_ros.world.models import find, names_of
 
 Observations = dict[str, NDArray[Any]]
 Info = dict[str, Any]
-Pixels = Annotated[int, Field(ge=1, le=4096)]
 
 _UNBOUNDED = float(np.finfo(np.float32).max)  # `check_env` warns of infinite bounds
 _WRIST, _OVERVIEW = "wrist", "overview"
@@ -40,7 +39,7 @@ class Options(Config):
     suite: str | Path = "random"
     scene: str | Path = ""
     robot: str | Path = ""
-    scoring: str | Path = "default"
+    scoring: str | Path = ""
     latency: float = 0.0
     hardware: bool = False
     unattended: bool = False

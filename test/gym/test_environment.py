@@ -87,6 +87,15 @@ def test_an_episode_is_the_trial_of_its_seed_with_the_same_score():
     assert not any("score" in step[4] or step[4]["is_success"] for step in steps[:-1])
 
 
+def test_the_suite_chooses_the_scoring_profile(tmp_path):
+    suite = tmp_path / "suite.yaml"
+    suite.write_text("time_limit: 0.1\nscoring: generous.yaml")
+    (tmp_path / "generous.yaml").write_text("extends: default\nlateral_tolerance: 0.009")
+    profile = gymnasium.make(ID, suite=suite).unwrapped._settings.profile
+    assert profile == RunOptions(suite=str(suite)).resolve().profile
+    assert profile.lateral_tolerance == 0.009
+
+
 def test_rewards_of_an_insertion():
     sparse = [step[1] for step in episode(gymnasium.make(ID, reward="sparse"), servo)]
     assert sparse == [0] * (len(sparse) - 1) + [1]
