@@ -1,6 +1,5 @@
 """`RackInsert-v1`: normalised spaces, impedance actions, and the same score as under `evaluate`."""
 
-import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,8 +58,9 @@ class RackInsertV1(gymnasium.Env[Any, Any]):
 
     def set_curriculum(self, **options: Any) -> None:
         """Give every later `reset` these options, the automatic ones of vector environments too."""
-        self._options.resolve(validate(ResetOptions, options, "set_curriculum"))
-        self._curriculum = copy.deepcopy(options)
+        given = validate(ResetOptions, options, "set_curriculum")
+        self._options.resolve(given)
+        self._curriculum = given.model_dump(exclude_unset=True)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -75,7 +75,8 @@ class RackInsertV1(gymnasium.Env[Any, Any]):
         Raises:
             InputError: an option is wrong, or it changes the observation's shape.
         """
-        given = validate(ResetOptions, merged(self._curriculum, options or {}), "reset options")
+        own = validate(ResetOptions, options or {}, "reset options")
+        given = ResetOptions(**merged(self._curriculum, own.model_dump(exclude_unset=True)))
         super().reset(seed=seed)
         seed = int(self.np_random.integers(SEED_LIMIT)) if seed is None else seed
         return self.restore_state(SavedState(seed, given, ()))

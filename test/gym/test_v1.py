@@ -134,6 +134,16 @@ def test_reset_options_hold_for_one_episode_and_a_curriculum_for_all():
     assert env.task.connector == "usb_c"
 
 
+@pytest.mark.parametrize("changes", [{"connectors": ["usb_c"]}, ["connectors=[usb_c]"]])
+def test_reset_options_add_to_a_curriculum_however_they_are_written(changes):
+    env = gymnasium.make(ID).unwrapped
+    env.set_curriculum(set=changes)
+    env.reset(seed=0, options={"set": "time_limit=3"})
+    assert (env.task.connector, env.task.time_limit) == ("usb_c", 3)
+    with pytest.raises(InputError, match="reset options"):
+        env.reset(options=["time_limit=3"])
+
+
 def test_a_saved_state_and_a_copy_go_on_exactly():
     env = gymnasium.make(ID, action_repeat=2).unwrapped
     env.action_space.seed(0)
