@@ -195,6 +195,15 @@ def test_a_demonstrated_velocity_is_the_same_velocity_of_the_target(field):
         assert each[:6] == pytest.approx([0.2, 0, 0.5, 0, 0.2, 0], abs=0.01)
 
 
+def test_a_demonstration_says_that_stored_ticks_have_no_images():
+    trial = Trial(TrialSetup(suite=load_suite("vision")), seed=0)
+    observation = trial.frame.observation
+    ticks = [(observation, Command(observation.joint_positions))]
+    with pytest.raises(InputError, match=r"give cameras=\(\)"):
+        next(demonstration(trial.info.task, ticks))
+    assert len(list(demonstration(trial.info.task, ticks, cameras=()))) == 1
+
+
 @pytest.mark.parametrize("bad", [np.zeros(6), np.full(18, np.nan), None, (np.zeros(18), None)])
 def test_a_bad_action_is_refused_and_changes_nothing(bad):
     env = gymnasium.make(ID).unwrapped

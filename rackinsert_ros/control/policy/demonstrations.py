@@ -70,7 +70,7 @@ def demonstration(
             step stands for `action_repeat` ticks, and has the observation of the first.
 
     Raises:
-        InputError: a keyword is wrong.
+        InputError: a keyword is wrong, or the observations lack the images.
     """
     options = validate(PolicyOptions, keywords)
     if options.start != "far":
@@ -80,6 +80,7 @@ def demonstration(
     remaining = _with_targets(task, ticks)
     while step := list(itertools.islice(remaining, options.action_repeat)):
         if interface is None:
+            _check_images(step[0][0], options.cameras_in(task))
             interface = PolicyInterface(task, options, step[0][0])
         interface.sense(step[0][0])
         seen = interface.observe()
@@ -94,6 +95,15 @@ def demonstration(
             interface.sense(observation)
             interface.command()
         yield seen, action
+
+
+def _check_images(observation: Observation, cameras: Iterable[str]) -> None:
+    for name in cameras:
+        if name not in observation.images:
+            raise InputError(
+                f"the ticks have no images of the camera {name!r}; give cameras=(), "
+                "or render them again with rackinsert export --format lerobot"
+            )
 
 
 def _with_targets(task: Task, ticks: Iterable[Tick]) -> Iterator[tuple[Observation, Command, Pose]]:
