@@ -35,6 +35,12 @@ def test_the_keywords_follow_from_the_file(tmp_path):
     assert policy.keywords == {"cameras": [], "impedance": "fixed", "start": "near"}
 
 
+def test_a_lone_input_may_be_an_image(tmp_path):
+    policy = OnnxPolicy(linear_network(tmp_path / "a.onnx", states=4, name="depth_left"))
+    assert policy.keywords["cameras"] == ["left"]
+    assert policy({"state": STATE, "depth_left": np.zeros((1, 4))})[2] == pytest.approx(0.3)
+
+
 def test_a_copy_keeps_the_memory_and_reset_clears_it(tmp_path):
     policy = OnnxPolicy(linear_network(tmp_path / "a.onnx", name="state", recurrent=True))
     assert [policy(STATE)[2] for _ in range(2)] == pytest.approx([0.3, 0.31])

@@ -38,15 +38,15 @@ class OnnxPolicy:
     def __init__(self, path: str | Path) -> None:
         self._path = path = user_path(path)
         self._session = session = _open(path)
-        inputs = {each.name: each for each in session.get_inputs()}
+        self._inputs = {each.name: each for each in session.get_inputs()}
         outputs = {each.name: each for each in session.get_outputs()}
-        # Exporters name a lone input as they like.
-        self._inputs = inputs if len(inputs) != 1 else {STATE: next(iter(inputs.values()))}
+        images = [name.partition("_")[2] for name in self._inputs if name.startswith(_IMAGES)]
+        if len(self._inputs) == 1 and not images:  # exporters name a lone input as they like
+            self._inputs = {STATE: session.get_inputs()[0]}
         self._outputs = [ACTION if ACTION in outputs else next(iter(outputs))]
         if MEMORY in self._inputs:
             self._outputs.append(NEXT_MEMORY)
         self._check(outputs)
-        images = [name.partition("_")[2] for name in self._inputs if name.startswith(_IMAGES)]
         self.keywords: dict[str, Any] = {"cameras": list(dict.fromkeys(images))}
         if outputs[self._outputs[0]].shape[-1:] == [MOVE.stop]:
             self.keywords["impedance"] = "fixed"
