@@ -41,4 +41,5 @@ def run(checkout, tmp_path_factory):
     policy.write_text((checkout / "mine/Scripted.py").read_text())
     with _undoing_imports() as patch:
         patch.setenv("AIC_CHECKOUT", str(checkout))
-        yield functools.partial(run_script, load_controller(f"aic:{policy}", {"gain": 3.0}))
+        parameters = {"gain": 3, "search": {"radii": [1, 0.5]}}  # as from search.radii=[1,0.5]
+        yield functools.partial(run_script, load_controller(f"aic:{policy}", parameters))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rackinsert_ros import Pose
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.suite import HOME
 
 QUIET = {"noise": {"force": 0, "torque": 0}}
@@ -237,6 +238,23 @@ def test_the_node_has_parameters_and_says_what_it_lacks(run):
         assert [policy.node.get_parameter(name).value for name in ("gain", "other")] == [3, "kept"]
         with pytest.raises(AttributeError, match="no ROS graph"):
             policy.node.create_subscription()
+
+    run(script)
+
+
+def test_a_parameter_has_its_dotted_name_and_the_type_that_is_declared(run):
+    def script(policy):
+        from rcl_interfaces.msg import ParameterDescriptor
+        from rclpy.parameter import Parameter
+
+        declare = policy.node.declare_parameter
+        for declared in (1.0, Parameter.Type.DOUBLE):
+            assert declare("gain", declared).get_parameter_value().double_value == 3
+        (radii,) = policy.node.declare_parameters("search", [("radii", [0.1])])
+        assert list(radii.get_parameter_value().double_array_value) == [1, 0.5]
+        with pytest.raises(InputError, match="declares gain as string"):
+            declare("gain", "high")
+        assert declare("gain", "high", ParameterDescriptor(dynamic_typing=True)).value == 3
 
     run(script)
 

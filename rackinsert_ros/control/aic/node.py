@@ -8,6 +8,7 @@ import rclpy.logging
 from rclpy.exceptions import ParameterNotDeclaredException
 from rclpy.parameter import Parameter
 
+from rackinsert_ros.config import flattened
 from rackinsert_ros.control.aic.cell import Cell
 from rackinsert_ros.control.aic.clock import Clock
 from rackinsert_ros.control.aic.transforms import Transforms
@@ -25,13 +26,31 @@ def log_level(parameters: dict[str, Any]) -> int:
     return int(rclpy.logging.LoggingSeverity[name.upper()])
 
 
+def _as_declared(name: str, value: Any, kind: Parameter.Type) -> Any:
+    """A policy that reads `double_value` would get 0 from a whole number."""
+    if kind == Parameter.Type.DOUBLE:
+        value = _as_float(value)
+    if kind == Parameter.Type.DOUBLE_ARRAY and isinstance(value, list):
+        value = [_as_float(each) for each in value]
+    if not kind.check(value):
+        raise InputError(
+            f"the policy declares {name} as {kind.name.lower()}, not {value!r:.60}; "
+            "change that --param"
+        )
+    return value
+
+
+def _as_float(value: Any) -> Any:
+    return float(value) if type(value) is int else value
+
+
 class Node:
     """`parameters` override the defaults of those that the policy declares."""
 
     is_active = True
 
     def __init__(self, cell: Cell, clock: Clock, parameters: dict[str, Any]) -> None:
-        self._clock, self._overrides = clock, parameters
+        self._clock, self._overrides = clock, flattened(parameters)
         self._parameters = {"use_sim_time": Parameter("use_sim_time", value=True)}
         self._logger = rclpy.logging.get_logger(_NAME)
         self._logger.set_level(log_level(parameters))
@@ -52,9 +71,19 @@ class Node:
     def get_clock(self) -> Clock:
         return self._clock
 
-    def declare_parameter(self, name: str, value: Any = None, *_: Any, **_options: Any) -> Any:
-        default = None if isinstance(value, Parameter.Type) else value
-        self._parameters[name] = Parameter(name, value=self._overrides.get(name, default))
+    def declare_parameter(
+        self, name: str, value: Any = None, descriptor: Any = None, ignore_override: bool = False
+    ) -> Any:
+        """`value` is a default or a type. Raises `InputError` for an override of another type."""
+        if isinstance(value, Parameter.Type):
+            kind, value = value, None
+        else:
+            kind = Parameter.Type.from_parameter_value(value)
+        if name in self._overrides and not ignore_override:
+            value = self._overrides[name]
+            if kind != Parameter.Type.NOT_SET and not (descriptor and descriptor.dynamic_typing):
+                value = _as_declared(name, value, kind)
+        self._parameters[name] = Parameter(name, value=value)
         return self._parameters[name]
 
     def declare_parameters(self, namespace: str, parameters: Iterable[tuple]) -> list[Any]:
