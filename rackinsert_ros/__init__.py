@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from rackinsert_ros.contract import Command, Controller, Observation, Pose, Task
     from rackinsert_ros.world.kinematics import Kinematics
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Command",
     "Controller",
