@@ -123,7 +123,8 @@ def player_command(arguments: ReplayArguments, bag: Path, opening: Opening) -> l
         *("ros2", "bag", "play", str(bag), "--start-paused", "--disable-keyboard-controls"),
         *("--rate", str(arguments.rate), "--start-offset", str(max(0, opening.seconds - _EARLY))),
         *(("--loop", "--delay", str(_LOOP_REST)) if arguments.loop else ()),
-        *("--wait-for-all-acked", "2000"),
+        # In ms. Fast DDS may ask for an acknowledgement only at its next heartbeat, 3 s later.
+        *("--wait-for-all-acked", "5000"),
         # robot_state_publisher has it, and RViz would load the arm again at each repeat.
         *("--exclude-topics", f"/{ROBOT_DESCRIPTION.name}"),
     ]
