@@ -46,6 +46,11 @@ def _holds(data: object, *kinds: type) -> bool:
 ConfigT = TypeVar("ConfigT", bound=pydantic.BaseModel)
 
 
+def listed_names(text: str) -> list[str]:
+    """Those that a flag lists, with commas or spaces between them. The word `none` lists none."""
+    return [] if text == "none" else list(dict.fromkeys(text.replace(",", " ").split()))
+
+
 def user_path(path: str | Path, folder: Path = Path()) -> Path:
     """The absolute form of a path as typed: `~` is expanded, and a relative one is in `folder`."""
     try:

@@ -3,7 +3,7 @@
 import argparse
 
 from rackinsert_ros.cli.notices import warn
-from rackinsert_ros.config import user_path
+from rackinsert_ros.config import listed_names, user_path
 from rackinsert_ros.report.pages import caveats
 from rackinsert_ros.runs.exports import FORMATS, export
 from rackinsert_ros.runs.folder.reader import Run
@@ -25,12 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     dataset.add_argument("--action-repeat", metavar="N", help="ticks for each frame (default: 1)")
     dataset.add_argument("--impedance", help="variable or fixed (default: variable)")
     dataset.add_argument(
-        "--cameras", metavar="A,B", type=_names, help="their names, or none (default: all)"
+        "--cameras", metavar="A,B", type=listed_names, help="their names, or none (default: all)"
     )
-
-
-def _names(text: str) -> list[str]:
-    return [] if text == "none" else list(dict.fromkeys(text.replace(",", " ").split()))
 
 
 def run(arguments: argparse.Namespace) -> int:

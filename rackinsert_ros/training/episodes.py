@@ -76,10 +76,10 @@ def collect(keywords: dict[str, Any], student: Path | None, seconds: float, seed
 
 
 def demonstrated(run: Run, action_repeat: int) -> list[Lesson]:
-    """The trials of a run that inserted the plug. Raises `InputError` if there are none."""
+    """The readable trials of a run that inserted the plug. Raises `InputError` if there are none."""
     lessons = []
     for trial in run.trials:
-        if trial["outcome"] == "inserted":
+        if trial["outcome"] == "inserted" and trial["index"] not in run.damaged:
             record = run.record(trial["index"])
             steps = demonstration(
                 record.info.task, stored_ticks(record), action_repeat=action_repeat, cameras=()

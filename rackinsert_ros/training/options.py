@@ -11,7 +11,7 @@ class TrainOptions(Config):
     suite: str = Field("contact", description="a shipped suite or a YAML file")
     set: SuiteChanges = Field({}, description="change a key of the suite, as in noise.force=0.5")
     cameras: str = Field(
-        "", description="those that the policy sees, as in left,right; by default the suite's"
+        "", description="those that the policy sees, as in left,right, or none; by default all"
     )
     demonstrations: str = Field(
         "", description="a run whose successes the first round copies, in place of the teacher"

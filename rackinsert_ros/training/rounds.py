@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from rackinsert_ros.config import user_path
+from rackinsert_ros.config import listed_names, user_path
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.gym.environment_v1 import RackInsertV1
 from rackinsert_ros.runs.folder.reader import Run
@@ -51,12 +51,13 @@ def train(options: TrainOptions) -> Iterator[Round]:
     out = user_path(options.out)
     if (out / POLICY).exists():
         raise InputError(f"{out} holds a policy already; give another --out")
-    cameras = [name.strip() for name in options.cameras.split(",")] if options.cameras else None
+    cameras = listed_names(options.cameras) if options.cameras else None
     env = RackInsertV1(suite=options.suite, set=options.set, cameras=cameras)
-    seen = {name: env.task.cameras[name] for name in cameras or env.task.cameras}
+    names = env.task.cameras if cameras is None else cameras
+    seen = {name: env.task.cameras[name] for name in names}
     images = {f"image_{name}": (each.height, each.width, 3) for name, each in seen.items()}
     if images and options.demonstrations:
-        raise InputError("--demonstrations is for a suite without cameras; leave it out")
+        raise InputError("--demonstrations is for a policy without cameras; add --cameras none")
     shown = (
         demonstrated(Run(options.demonstrations), _ACTION_REPEAT) if options.demonstrations else []
     )

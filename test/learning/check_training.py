@@ -45,9 +45,11 @@ def test_a_seed_gives_one_policy_with_any_number_of_workers(tmp_path):
 
 def test_it_begins_from_demonstrations_and_replaces_no_policy(tmp_path):
     run = evaluate("tactile", suite="contact", trials=2, out=tmp_path / "run")
+    (run.path / "trials" / "0001" / "frames.npz").unlink()
     command = ["train", "--out", tmp_path / "new", "--demonstrations", run.path, *TINY]
     assert rackinsert(*command).returncode == 0
     assert [row["in_control"] for row in curve(tmp_path / "new")] == ["demonstrations", "student"]
+    assert curve(tmp_path / "new")[0]["episodes"] == "1"
     again = rackinsert(*command)
     assert again.returncode == 2
     assert "holds a policy already" in again.stderr
@@ -60,6 +62,13 @@ def test_it_trains_with_cameras(tmp_path):
     assert policy.stat().st_size < 3e6
     run = evaluate(str(policy), suite="vision", set=brief, out=tmp_path / "run")
     assert run.trials == [score_in_environment(policy, 0, suite="vision", set=brief)]
+
+
+def test_it_can_leave_a_suites_cameras_out(tmp_path):
+    flags = ["--suite", "vision", "--cameras", "none", "--workers", "1"]
+    assert main(["train", "--out", str(tmp_path), *flags, *TINY]) == 0
+    blind = RackInsertV1(suite="vision", cameras=[]).reset(seed=0)[0]
+    assert np.isfinite(OnnxPolicy(tmp_path / "policy.onnx")(blind)).all()
 
 
 @pytest.mark.parametrize(("suite", "cameras"), [("contact", []), ("vision", ["left", "right"])])
