@@ -54,6 +54,7 @@ def rates(tree: Path, command: str, **options: object) -> tuple[float, float]:
 def one_round(release: Path) -> dict[str, tuple[float, float]]:
     """Each row's figure, and the one that it is compared with."""
     namespace = f"benchmark_{os.getpid()}"
+    old_nodes = rates(release, "launch", namespace=namespace, **OLD_TASK)
     nodes = rates(CHECKOUT, "launch", namespace=namespace, **OLD_TASK)
     old = rates(release, "run", **OLD_TASK)
     new = rates(CHECKOUT, "run", **NEW_TASK)
@@ -67,6 +68,7 @@ def one_round(release: Path) -> dict[str, tuple[float, float]]:
         "times real time with no cable (target: 3 times)": (no_cable[1], old[1]),
         "times real time in Gymnasium (target: 1.5 times)": (new_env, old_env),
         "times real time of the four nodes (target: 0.6 times)": (nodes[1], old[1]),
+        "the same, against release 1's four nodes": (nodes[1], old_nodes[1]),
         "trials a second with two workers, against one (target: 1.9 times)": (two[0], new[0]),
     }
 
