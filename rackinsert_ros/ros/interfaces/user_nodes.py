@@ -4,6 +4,7 @@ Every node answers `get_parameters` from its executor. So an answer shows that a
 node has run the callbacks of all that was sent to it before the call.
 """
 
+import math
 import time
 from collections.abc import Callable, Sequence
 
@@ -96,11 +97,20 @@ class UserNodes:
         count = self._session.node.count_services
         return {name for name in named if count(f"{name}/get_parameters")}
 
-    def reconnect(self) -> None:
-        """A node that answers a new client has also discovered all our older publishers."""
+    def connect(self, names: set[str], wait: Wait, give_up: Callable[[], object]) -> bool:
+        """Wait until the nodes spin, and have our latched messages. Says whether all answered.
+
+        A node that answers a new client has also discovered all our older publishers. Fast DDS
+        hands it their messages about 0.1 s later, and confirms that only with the next heartbeat,
+        after 3 s. So the time to settle begins anew with the answer.
+        """
         for client in self._clients.values():
             self._session.node.destroy_client(client)
         self._clients.clear()
+        answered = self.round_trip(names, wait, give_up)
+        self.unsettle()
+        wait(lambda: self.settled or give_up(), math.inf)
+        return answered
 
     def round_trip(self, names: set[str], wait: Wait, give_up: Callable[[], object]) -> bool:
         """Call each node in turn. Says whether all answered before `give_up()` or their end."""

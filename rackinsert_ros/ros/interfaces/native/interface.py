@@ -102,10 +102,10 @@ class NativeInterface:
 
     def _has_started(self) -> bool:
         """Wait until the nodes spin. They may have added subscriptions until then."""
-        self._nodes.reconnect()
-        self._round_trip()
+        called = self._clocked
+        self._nodes.connect(called, self._wait_or_repeat, self._is_answered)
         self.look()
-        return self._nodes.settled
+        return self._nodes.settled and self._clocked == called
 
     def _answers_the_clock(self) -> bool:
         silent = bool(self._clocked) and not self._wait(self._is_answered, _REPEAT)

@@ -125,11 +125,12 @@ class UrInterface:
         self._nodes.unsettle()
         while not self._is_over():
             if self._is_present():
-                self._nodes.reconnect()
-                spinning = self._round_trip()
-                self._wait(lambda: self._nodes.settled)
+                called = self._awaited
+                spinning = self._nodes.connect(called, self._wait, self._is_over)
                 self.look()
-                if spinning and self._nodes.settled and self._is_present() and self._round_trip():
+                # A node's services may be discovered after its topics, and it is called only then.
+                whole = self._nodes.settled and self._awaited == called
+                if spinning and whole and self._is_present() and self._round_trip():
                     break
             else:
                 self._wait(self._is_present)
@@ -171,10 +172,12 @@ class UrInterface:
         for action in self._driver.actions:
             action.publish()
 
+    @property
+    def _awaited(self) -> set[str]:
+        return self._stepped if self._lockstep else set()
+
     def _round_trip(self) -> bool:
-        return self._nodes.round_trip(
-            self._stepped if self._lockstep else set(), self._wait, self._is_over
-        )
+        return self._nodes.round_trip(self._awaited, self._wait, self._is_over)
 
     def look(self) -> None:
         nodes = self._nodes
