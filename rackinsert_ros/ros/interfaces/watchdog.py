@@ -10,6 +10,7 @@ from rackinsert_ros.ros.interfaces.interface import Interface
 from rackinsert_ros.ros.transport.session import Session, node_name
 
 _WARN_AFTER = 1.5  # s
+_WARN_AFTER_AT_START = 4.0  # s; a sound node can take 2 s to start and be discovered
 
 
 def check_silence(session: Session, interface: Interface, timeout: float, tick: int) -> None:
@@ -19,7 +20,7 @@ def check_silence(session: Session, interface: Interface, timeout: float, tick: 
         raise ControllerError(
             f"no command for tick {tick} within {timeout:g} s: {interface.diagnosis()}"
         )
-    if silence > _WARN_AFTER:
+    if silence > (_WARN_AFTER if tick else _WARN_AFTER_AT_START):
         session.warn_once(f"tick {tick} is unanswered: {interface.diagnosis()}")
 
 
