@@ -76,7 +76,7 @@ def collect(keywords: dict[str, Any], student: Path | None, seconds: float, seed
 
 
 def demonstrated(run: Run, action_repeat: int) -> list[Lesson]:
-    """The readable trials of a run that inserted the plug. Raises `InputError` if there are none."""
+    """The readable trials of a run that inserted. Raises `InputError` if there are none."""
     lessons = []
     for trial in run.trials:
         if trial["outcome"] == "inserted" and trial["index"] not in run.damaged:

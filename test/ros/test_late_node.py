@@ -1,13 +1,14 @@
-"""A node that is slow to start must have the latched task by its first tick."""
+"""A node that is late, at its start or by a round of its executor, gets the same trial."""
 
 import re
 import shlex
 import sys
 
 import pytest
+from support.launching import short_suite
 
 pytest.importorskip("rclpy")
-NODE = """
+STARTS_LATE = """
 import sys, time, rclpy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
@@ -21,15 +22,53 @@ time.sleep(1)
 spinning = time.monotonic()
 rclpy.spin(node)
 """
+# A real executor seldom answers a call before the message ahead of it. This one always does.
+ANSWERS_FIRST = """
+import sys, rclpy
+from rcl_interfaces.srv import GetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+
+def answer(request, response):
+    handled[:] = arrived
+    for _ in range(3):
+        inbox_executor.spin_once(timeout_sec=0)
+    return response
+
+def on_clock(message):
+    print("state first:", handled[-1:] == [message.clock], file=sys.stderr)
+
+rclpy.init()
+arrived, handled, inbox_executor = [], [], SingleThreadedExecutor()
+inbox = rclpy.create_node("inbox", start_parameter_services=False, use_global_arguments=False)
+inbox.create_subscription(JointState, "joint_states", lambda m: arrived.append(m.header.stamp), 1)
+inbox_executor.add_node(inbox)
+node = rclpy.create_node("late", start_parameter_services=False)
+node.create_service(GetParameters, "~/get_parameters", answer)
+node.create_subscription(Clock, "clock", on_clock, qos_profile_sensor_data)
+node.create_publisher(Float64MultiArray, "forward_position_controller/commands", 1)
+rclpy.spin(node)
+"""
 
 
 @pytest.mark.parametrize("interface", ["native", "ur"])
 def test_the_clock_leaves_dds_time_to_deliver_after_the_nodes_first_answer(
     launch, tmp_path, interface
 ):
-    (tmp_path / "late.py").write_text(NODE)
+    (tmp_path / "late.py").write_text(STARTS_LATE)
     command = shlex.join([sys.executable, str(tmp_path / "late.py")])
     run = launch(interface=interface, controller_cmd=command, use_sim_time="true")
     first_wait = re.compile(r"waited (\S+) s")
     run.wait_until(lambda: first_wait.search(run.stderr), "the node's first timer")
     assert float(first_wait.search(run.stderr)[1]) > 0.25
+
+
+def test_the_clock_waits_for_a_message_that_one_round_has_missed(launch, tmp_path):
+    (tmp_path / "late.py").write_text(ANSWERS_FIRST)
+    command = shlex.join([sys.executable, str(tmp_path / "late.py")])
+    run = launch(interface="ur", controller_cmd=command, suite=short_suite(tmp_path, 0.2))
+    run.succeeds()
+    assert re.findall(r"state first: (\w+)", run.stderr)[:10] == ["True"] * 10

@@ -2,8 +2,13 @@
 
 Every node answers `get_parameters` from its executor. So an answer shows that a single-threaded
 node has run the callbacks of all that was sent to it before the call.
+
+That takes two calls at once. An executor's round looks at the subscriptions and then at the
+services, so it can miss a message that arrives in between, and yet see the call behind it. A round
+answers only one call, and the next round has the message.
 """
 
+import itertools
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -124,11 +129,11 @@ class UserNodes:
             service = f"{name}/get_parameters"
             self._clients[name] = self._session.node.create_client(GetParameters, service)
         client = self._clients[name]
-        calls: list[Future] = []
+        pairs: list[list[Future]] = []
         self.awaited = name
 
         def answered() -> bool:
-            return any(call.done() for call in calls)
+            return any(first.done() and second.done() for first, second in pairs)
 
         def stop() -> object:
             return give_up() or not (name in self.commanding or name in self.on_sim_time)
@@ -136,11 +141,11 @@ class UserNodes:
         try:
             while not (answered() or stop()):
                 if wait(lambda: client.service_is_ready() or stop(), _ASK_AGAIN):
-                    calls.append(client.call_async(GetParameters.Request()))
+                    pairs.append([client.call_async(GetParameters.Request()) for _ in range(2)])
                     wait(lambda: answered() or stop(), _ASK_AGAIN)
             return answered()
         finally:
-            for call in calls:
+            for call in itertools.chain(*pairs):
                 if not call.done():
                     client.remove_pending_request(call)
 

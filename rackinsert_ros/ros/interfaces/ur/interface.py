@@ -66,7 +66,7 @@ class UrInterface:
     def exchange(self, frame: Frame, stamp_ns: int, wait: Wait) -> None:
         self._frame, self._stamp, self._simulator_wait = frame, stamp_ns, wait
         self._served: set[bytes] | None = None  # the subscriptions that have had this tick
-        self.waiting_since = began = time.monotonic()
+        self.waiting_since = self._asked_at = began = time.monotonic()
         self._driver.arm.observe(frame, stamp_ns)
         while True:
             if not self._started:
@@ -101,11 +101,13 @@ class UrInterface:
         """A node that blocks until a message comes does not spin. It gets the state meanwhile."""
 
         def check() -> object:
-            blocked = time.monotonic() - self.waiting_since > _BLOCKED
+            if self._is_over() or condition():
+                return True
+            blocked = time.monotonic() - self._asked_at > _BLOCKED
             if blocked and self._nodes.settled and self._nodes.readers and self._has_new_readers():
                 self._publish_sensors()
                 self._broadcast.joint_states(self._frame, self._stamp)
-            return self._is_over() or condition()
+            return False
 
         return self._simulator_wait(check, seconds)
 
@@ -125,7 +127,7 @@ class UrInterface:
         self._nodes.unsettle()
         while not self._is_over():
             if self._is_present():
-                called = self._awaited
+                called, self._asked_at = self._awaited, time.monotonic()
                 spinning = self._nodes.connect(called, self._wait, self._is_over)
                 self.look()
                 # A node's services may be discovered after its topics, and it is called only then.
@@ -177,6 +179,7 @@ class UrInterface:
         return self._stepped if self._lockstep else set()
 
     def _round_trip(self) -> bool:
+        self._asked_at = time.monotonic()
         return self._nodes.round_trip(self._awaited, self._wait, self._is_over)
 
     def look(self) -> None:
