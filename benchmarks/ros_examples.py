@@ -1,4 +1,4 @@
-"""Scores the example nodes on `random`, twice each, and says whether the two runs are the same.
+"""Scores the example nodes on `random`, twice each, and says which trials differ.
 
 Run it with no arguments, on a quiet machine with at least two cores.
 """
@@ -43,4 +43,5 @@ if __name__ == "__main__":
     for each in INTERFACES:
         with tempfile.TemporaryDirectory() as scratch:
             first, second = (launch(each, Path(scratch, name)) for name in ("first", "second"))
-        print(f"  the two runs are {'the same' if first == second else 'NOT the same'}", flush=True)
+        differing = [index for index in range(TRIALS) if first[index] != second[index]]
+        print(f"  trials that differ between the two runs: {differing or 'none'}", flush=True)
