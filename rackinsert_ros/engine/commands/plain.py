@@ -22,8 +22,9 @@ def to_plain(command: Command) -> dict[str, Any]:
 
 def from_plain(values: dict[str, Any]) -> Command:
     """The inverse of `to_plain`, not yet checked. Raises `TypeError` for a wrong key."""
-    pose = values.get("tcp_pose")
-    return Command(**values | {"tcp_pose": None if pose is None else Pose(**pose)})
+    if values.get("tcp_pose") is not None:
+        values = values | {"tcp_pose": Pose(**values["tcp_pose"])}
+    return Command(**values)
 
 
 def _plain(value: object) -> object:
