@@ -18,7 +18,14 @@ from rclpy.client import Client
 from rclpy.task import Future
 from rclpy.topic_endpoint_info import TopicEndpointInfo
 
-from rackinsert_ros.replay.messages import CLOCK, Topic
+from rackinsert_ros.replay.messages import (
+    CLOCK,
+    ROBOT_DESCRIPTION,
+    SOCKET_POSE,
+    TASK,
+    TF_STATIC,
+    Topic,
+)
 from rackinsert_ros.ros.interfaces.interface import Wait
 from rackinsert_ros.ros.launching.arguments import EXTERNAL, Arguments
 from rackinsert_ros.ros.launching.description import NODES, VIEWER
@@ -26,6 +33,8 @@ from rackinsert_ros.ros.transport.session import Session, node_name
 
 _SETTLING = 0.25  # s without a change in the graph, after which a node is taken to be whole
 _ASK_AGAIN = 0.25  # s; a call is lost if the node has not yet discovered its client
+_CONFIRMING = 3.5  # s, which include a heartbeat of Fast DDS; a killed subscriber never confirms
+_LATCHED = (TASK, SOCKET_POSE, ROBOT_DESCRIPTION, TF_STATIC)
 _VIEWERS = ("rviz", "rosbag2", "transform_listener")  # how their nodes' names begin
 
 
@@ -105,9 +114,8 @@ class UserNodes:
     def connect(self, names: set[str], wait: Wait, give_up: Callable[[], object]) -> bool:
         """Wait until the nodes spin, and have our latched messages. Says whether all answered.
 
-        A node that answers a new client has also discovered all our older publishers. Fast DDS
-        hands it their messages about 0.1 s later, and confirms that only with the next heartbeat,
-        after 3 s. So the time to settle begins anew with the answer.
+        A node that answers a new client has also discovered all our older publishers. Their
+        messages reach it up to half a second later.
         """
         for client in self._clients.values():
             self._session.node.destroy_client(client)
@@ -115,6 +123,7 @@ class UserNodes:
         answered = self.round_trip(names, wait, give_up)
         self.unsettle()
         wait(lambda: self.settled or give_up(), math.inf)
+        wait(lambda: all(map(self._session.has_delivered, _LATCHED)) or give_up(), _CONFIRMING)
         return answered
 
     def round_trip(self, names: set[str], wait: Wait, give_up: Callable[[], object]) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import rclpy
+from rclpy.duration import Duration
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.publisher import Publisher
@@ -53,6 +54,7 @@ class Session:
         self.executor = SingleThreadedExecutor() if name == "recorder" else EventsExecutor()
         self.executor.add_node(self.node)
         self._warned: set[str] = set()
+        self._publishers: dict[Topic, Publisher] = {}
 
     @property
     def namespace(self) -> str:
@@ -60,12 +62,18 @@ class Session:
         return self.node.get_namespace().rstrip("/")
 
     def publisher(self, topic: Topic) -> Publisher:
-        return self.node.create_publisher(
+        self._publishers[topic] = self.node.create_publisher(
             self.messages.find_class(topic.type),
             topic.name,
             _qos(topic),
             event_callbacks=PublisherEventCallbacks(use_default_callbacks=topic.reliable),
         )
+        return self._publishers[topic]
+
+    def has_delivered(self, topic: Topic) -> bool:
+        """Whether each reliable subscriber has confirmed all that this node published there."""
+        publisher = self._publishers.get(topic)
+        return publisher is None or publisher.wait_for_all_acked(Duration(seconds=0))
 
     def subscribe(self, topic: Topic, callback: Callable, raw: bool = False) -> Subscription:
         return self.node.create_subscription(
