@@ -22,7 +22,7 @@ INSTALL := $(INSTALL_$(INSTALLER))
 # Without stored bytecode, each of the many processes would compile every library anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint reference check-aic check-install check-learning check-release bench
+.PHONY: demo install test lint reference check-aic check-install check-learning bench
 
 demo: .venv/demo.stamp
 	@if $(BIN)/python -c 'import rclpy' 2>/dev/null; then \
@@ -47,10 +47,6 @@ check-install: .venv/all.stamp
 # Needs AIC_CHECKOUT, a clone of AIC.
 check-aic: .venv/all.stamp
 	$(PYTEST) test/aic/check_examples.py
-
-# One program at a time, since each runs against two trees at once.
-check-release: .venv/all.stamp
-	$(PYTEST) -n 0 test/release/check_release.py
 
 # The only target that installs torch. Each check starts workers of its own.
 check-learning: .venv/all.stamp $(LEROBOT_ENV)/bin/lerobot-train
