@@ -110,7 +110,7 @@ sys.exit(main(sys.argv[5:]))
         (signal.SIGTERM, "import", "mujoco._structs", 0, 0),
         (signal.SIGINT, "os.mkdir", "trials", 0, 0),
         (signal.SIGTERM, "open", "0001/trace.csv", 0, 2),
-        (signal.SIGINT, "os.rename", ".part", 3, 2),
+        (signal.SIGINT, "os.rename", ".part", 2, 1),
     ],
 )
 def test_interrupted_at_start_up_or_while_writing(

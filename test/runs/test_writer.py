@@ -1,38 +1,14 @@
 import json
 import random
-from dataclasses import replace
 
 import pytest
-from support.runs import content, recorded
+from support.runs import adder, content, recorded
 
-from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.frames import FrameLog
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.folder.writer import RunWriter, create_run
 from rackinsert_ros.runs.settings import RunOptions
-from rackinsert_ros.scoring.evaluator import evaluate
 
 COUNT = 50
-
-
-def adder(settings):
-    """What stores trial `index`. Odd trials fail, and from 3 up all are penalised."""
-    trial = Trial(settings.setup, 0)
-    log = FrameLog(trial.info)
-    log.add(trial.frame)
-    stopped = log.record()
-    result = evaluate(stopped, settings.profile)
-
-    def add(writer, index):
-        which = {"index": index, "seed": index}
-        outcome = {
-            "outcome": "missed" if index % 2 else "inserted",
-            "force_penalty": -12.0 * (index > 2),
-        }
-        info = replace(trial.info, **which)
-        writer.add(replace(stopped, info=info), result | which | outcome, 1)
-
-    return add
 
 
 def written(folder, record, order):

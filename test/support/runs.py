@@ -1,9 +1,13 @@
 """Makes and compares the folders of `rackinsert run`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
+from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.frames import FrameLog
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.scoring.evaluator import evaluate
 
 CONTROLLERS = Path(__file__).with_name("controllers.py")
 
@@ -17,6 +21,26 @@ def brief_flags(folder, controller="Wander", /, **parameters):
         *("--controller", f"{CONTROLLERS}:{controller}"),
         *("--controller-params", str(folder / "parameters.yaml")),
     ]
+
+
+def adder(settings):
+    """What stores trial `index`. Odd trials fail, and from 3 up all are penalised."""
+    trial = Trial(settings.setup, 0)
+    log = FrameLog(trial.info)
+    log.add(trial.frame)
+    stopped = log.record()
+    result = evaluate(stopped, settings.profile)
+
+    def add(writer, index):
+        which = {"index": index, "seed": index}
+        outcome = {
+            "outcome": "missed" if index % 2 else "inserted",
+            "force_penalty": -12.0 * (index > 2),
+        }
+        info = replace(trial.info, **which)
+        writer.add(replace(stopped, info=info), result | which | outcome, 1)
+
+    return add
 
 
 def content(folder):

@@ -1,10 +1,11 @@
-"""Writes files so that a full disk or a kill leaves the old content."""
+"""Writes files so that a full disk, a kill or a power cut leaves the old content."""
 
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.runs.folder.syncing import sync, sync_together, tree
 
 
 @contextlib.contextmanager
@@ -14,9 +15,20 @@ def replacing(path: Path) -> Iterator[Path]:
     with writing(path):
         try:
             yield draft
-            draft.replace(path)
+            put_in_place(draft, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Rename a finished file or folder to `path`, which a power cut then leaves old or new.
+
+    Raises:
+        OSError: it cannot be synced or renamed.
+    """
+    sync_together(tree(draft))
+    draft.replace(path)
+    sync(path.parent)
 
 
 @contextlib.contextmanager

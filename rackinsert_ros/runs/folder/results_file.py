@@ -1,9 +1,14 @@
 """`results.json`, and `pending.jsonl`, which holds the trials that came after its last writing.
 
 Writing all results after each trial would take time and bytes by the square of their number.
+
+`results.json` lists only trials whose files are on the disk. A pending trial's may not be yet, so
+its line has their checksums, and after a power cut it counts only if they still match.
 """
 
 import json
+import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +40,25 @@ def write_results(folder: Path, results: dict[str, Any], trials: list[TrialResul
         (folder / PENDING).unlink(missing_ok=True)
 
 
-def append_pending(folder: Path, trial: TrialResult, changes: dict[str, Any]) -> None:
-    """`changes` brings the other keys of the results up to date."""
-    with writing(folder / PENDING), (folder / PENDING).open("a", encoding="utf-8") as file:
-        file.write(json.dumps({"trial": trial, "changes": changes}) + "\n")
+def append_pending(
+    folder: Path, trial: TrialResult, files: Iterable[Path], changes: dict[str, Any]
+) -> None:
+    """`files` are the trial's. `changes` brings the other keys of the results up to date."""
+    with writing(folder / PENDING), (folder / PENDING).open("a", encoding="utf-8") as journal:
+        checksums = {file.relative_to(folder).as_posix(): _checksum(file) for file in files}
+        entry = {"trial": trial, "changes": changes, "checksums": checksums}
+        journal.write(json.dumps(entry) + "\n")
+
+
+def _checksum(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())
+
+
+def _are_whole(folder: Path, checksums: dict[str, int]) -> bool:
+    try:
+        return all(_checksum(folder / name) == stored for name, stored in checksums.items())
+    except OSError:
+        return False
 
 
 def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
@@ -55,7 +75,7 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
         settings = read_settings(results["settings"], results["format_version"])
         if pending:
             path = folder / PENDING
-            results = _with_pending(results, pending, settings.setup.varies)
+            results = _with_pending(folder, results, pending, settings.setup.varies)
             settings = read_settings(results["settings"], results["format_version"])
     except (ValueError, RecursionError) as error:
         cause = str(error).partition(";")[0]
@@ -64,20 +84,24 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
 
 
 def _pending_lines(path: Path) -> list[bytes]:
-    """Without a last line that was cut short."""
+    """Without a last line that was cut short, or one with the zeros that a power cut leaves."""
     try:
-        return path.read_bytes().split(b"\n")[:-1]
+        lines = path.read_bytes().split(b"\n")[:-1]
     except (FileNotFoundError, NotADirectoryError):
         return []
+    return [line for line in lines if b"\0" not in line]
 
 
-def _with_pending(results: dict[str, Any], lines: list[bytes], varies: bool) -> dict[str, Any]:
+def _with_pending(
+    folder: Path, results: dict[str, Any], lines: list[bytes], varies: bool
+) -> dict[str, Any]:
     trials = results["trials"]
     listed = {trial["index"] for trial in trials}
     for line in lines:
         entry = json.loads(line)
         validate(PendingTrial, entry)
-        if entry["trial"]["index"] not in listed:
+        is_new = entry["trial"]["index"] not in listed
+        if is_new and _are_whole(folder, entry.get("checksums", {})):
             trials.append(entry["trial"])
             results = merged(results, entry["changes"])
     trials.sort(key=lambda trial: trial["index"])

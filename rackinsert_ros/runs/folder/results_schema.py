@@ -58,6 +58,7 @@ class _Versions(_Shape):
 class PendingTrial(_Shape):
     trial: StoredTrial
     changes: dict[str, Any]
+    checksums: dict[str, int] = {}  # by path in the run's folder; format version 2 may have none
 
 
 class StoredResults(_Shape):

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import json
 import logging
+import math
 import platform
 import shutil
 import time
@@ -27,8 +28,9 @@ from rackinsert_ros.runs.folder.archive import load_record, save_record
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
 from rackinsert_ros.runs.folder.packed import PackedValues
-from rackinsert_ros.runs.folder.results_file import append_pending, write_results
+from rackinsert_ros.runs.folder.results_file import PENDING, append_pending, write_results
 from rackinsert_ros.runs.folder.scene_copy import copy_scene
+from rackinsert_ros.runs.folder.syncing import SYNC_PERIOD, SyncBatch, sync_together, tree
 from rackinsert_ros.runs.folder.trace import write_trace
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -36,7 +38,8 @@ from rackinsert_ros.scoring.summary import summarise
 
 SAMPLED = 20  # failures, and as many penalised insertions
 # `results.json` is written again once the pending trials are this share of all. Each entry is then
-# written about 16 times, however long the run.
+# written about 16 times, however long the run. As that waits for the disk, it is also never done
+# twice in a `SYNC_PERIOD`.
 _PENDING_SHARE = 1 / 16
 
 
@@ -52,6 +55,7 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
     """Start a run folder, by default a new one under `runs/`. Raises before it harms anything."""
     try:
         path = check_free(out) if out else new_folder()
+        old_parent = next(parent for parent in path.parents if parent.exists())
         (path / "trials").mkdir(parents=True)  # which only one of two runs at once can do
     except OSError as error:
         raise InputError(
@@ -71,6 +75,9 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
     with writing(path), _removed_on_failure(path / "trials", path / "scene"):
         if scene := settings.setup.suite.user_model:
             results |= _scene_copy(scene, path)
+        # A folder's name is in the folder above it. `new_folder` may have made `runs/` too.
+        above = [each for each in path.parents if each.is_relative_to(old_parent.parent)]
+        sync_together([*above, *tree(path)])
         write_results(path, results, [])
     return path
 
@@ -121,6 +128,8 @@ class RunWriter:
         for trial in self.trials:
             self._indices_by_kind[_sampled_kind(trial)].append(trial["index"])
         self._pending = len(self.trials)  # so that the first new trial writes the results whole
+        self._saved_at = -math.inf
+        self._unsynced = SyncBatch()
 
     def add(
         self,
@@ -139,12 +148,10 @@ class RunWriter:
         chosen = kind is not None and rank < SAMPLED
         sampled = chosen or result["index"] == 0
         recorded = {"all": True, "none": False, "sample": sampled}[self.settings.record]
-        self._write_trial(record, recorded, write_more)
+        written = self._write_trial(record, recorded, write_more)
         place = bisect.bisect(self.trials, result["index"], key=lambda trial: trial["index"])
         self.trials.insert(place, _packed(result))
         alike.insert(rank, result["index"])
-        if self.settings.record == "sample" and chosen and len(alike) > SAMPLED:
-            self._unrecord(alike[SAMPLED])
         self._wall_seconds = self._earlier_seconds + wall_seconds
         seconds, compute = record.history.compute_time[1:], self.results["compute_time"]
         compute["ticks"] += len(seconds)
@@ -152,10 +159,21 @@ class RunWriter:
         compute["max"] = float(seconds.max(initial=compute["max"]))
         self._pending += 1
         self.is_finished_on_disk = False
-        if self._pending >= _PENDING_SHARE * len(self.trials):
+        self._list_trial(result, written)
+        if self.settings.record == "sample" and chosen and len(alike) > SAMPLED:
+            self._unrecord(alike[SAMPLED])
+
+    def _list_trial(self, result: TrialResult, written: list[Path]) -> None:
+        """Add a trial to the results or the pending ones. `written` are its folder and files."""
+        self._unsynced.add([*written, self.path / "trials"])
+        many_pending = self._pending >= _PENDING_SHARE * len(self.trials)
+        is_due = many_pending and time.monotonic() - self._saved_at >= SYNC_PERIOD
+        # A real arm's trial cannot be run again, so it does not wait for a batch.
+        if is_due or self.settings.setup.hardware:
             self.save()
-        else:
-            append_pending(self.path, result, self._changes())
+            return
+        append_pending(self.path, result, filter(Path.is_file, written), self._changes())
+        self._unsynced.add([self.path / PENDING, self.path])
 
     def _changes(self) -> dict[str, Any]:
         """The keys of the results that can change from trial to trial."""
@@ -172,7 +190,8 @@ class RunWriter:
 
     def _write_trial(
         self, record: TrialRecord, recorded: bool, write_more: Callable[[Path], None] | None
-    ) -> None:
+    ) -> list[Path]:
+        """Returns the trial's folder, and all that is in it."""
         folder = reader.trial_folder(self.path, record.info.index)
         shutil.rmtree(folder, ignore_errors=True)  # what an interrupted run left of it
         with writing(folder), _removed_on_failure(folder):
@@ -183,9 +202,11 @@ class RunWriter:
                 (folder / reader.SCENE).write_bytes(record.info.scene_xml.encode())
                 if write_more:
                     write_more(folder)
+            return tree(folder)
 
     def _unrecord(self, index: int) -> None:
         """An earlier trial of its kind ended later, and takes this one's place in the sample."""
+        self.save()  # a pending trial's files must not change
         folder = reader.trial_folder(self.path, index)
         with replacing(folder / reader.ARCHIVE) as draft:
             (folder / reader.TRACE).unlink(missing_ok=True)
@@ -198,8 +219,12 @@ class RunWriter:
         self.results["summary"] = summarise(
             self.trials, self.settings.setup.varies, self._wall_seconds
         )
+        with writing(self.path):
+            self._unsynced.wait()
         write_results(self.path, self.results, self.trials)
-        self._pending, self.is_finished_on_disk = 0, finished
+        self._pending = 0
+        self._saved_at = time.monotonic()
+        self.is_finished_on_disk = finished
 
     def as_run(self) -> reader.Run:
         """The run as it was just saved. Its trials are this writer's own, which are no dicts."""
