@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import logging
-import os
 import shlex
 import threading
 import time
@@ -17,10 +16,11 @@ from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.lifecycle import OpenRun
-from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.folder.trace import write_trace
+from rackinsert_ros.runs.folder.reader import Run, is_part_of_run
+from rackinsert_ros.runs.folder.trace import TRACE_FILE, write_trace
 from rackinsert_ros.runs.folder.writer import check_free
 from rackinsert_ros.runs.interrupts import uninterrupted
+from rackinsert_ros.runs.output_files import check_output, writing_output
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.resume import find_resumed
 from rackinsert_ros.runs.settings import CLICK, RunOptions, RunSettings
@@ -58,7 +58,7 @@ def run_batch(
         KeyboardInterrupt: likewise. Its note, like the error's message, says how to go on.
     """
     objects = objects or PythonObjects()
-    trace = None if execution.trace is None else _writable(execution.trace)
+    trace = _checked_trace(execution)
     with contextlib.ExitStack() as stack:
         if execution.resume is False:
             settings = options.resolve().model_copy(update={"python_objects": objects.names})
@@ -188,18 +188,17 @@ def fill(run: OpenRun, pool: Pool, remedy: str, trace: Path | None = None) -> No
         raise RackInsertError(f"{error}; {remedy}") from error
 
 
-def _writable(name: str) -> Path:
-    """Checked before any trial is run, and not touched."""
-    path = Path(name) if Path(name).is_absolute() else user_path(name)  # /dev/stdout may be a pipe
-    nearest = next(each for each in (path, *path.parents) if each.exists())
-    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-        raise InputError(f"cannot write the trace to {path}; name a file in a folder of yours")
+def _checked_trace(execution: Execution) -> Path | None:
+    """Where `--trace` is to go. It is checked before any trial is run, and not touched."""
+    if execution.trace is None:
+        return None
+    path = check_output(execution.trace, TRACE_FILE, new_folders=True)
+    new_run = user_path(execution.out) if execution.out else None
+    if is_part_of_run(path, new_run):
+        raise InputError(f"{path} is among a run's own files; choose another --trace")
     return path
 
 
 def _write_trace(path: Path, record: TrialRecord) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_trace(path, record.history)
-    except OSError as error:
-        raise RackInsertError(f"cannot write {path}: {error.strerror}") from error
+    with writing_output(path, TRACE_FILE) as draft:
+        write_trace(draft, record.history)

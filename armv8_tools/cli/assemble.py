@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from armv8_tools.cli.command import SUCCESS, add_base_option, make_parser, run_command, show
-from armv8_tools.cli.files import require_distinct, write_bytes
+from armv8_tools.cli.files import require_distinct, require_replaceable, write_bytes
 from armv8_tools.cli.sources import add_include_option, assemble_file
 
 
@@ -28,6 +28,7 @@ def _assemble(arguments: argparse.Namespace) -> int:
     program = assemble_file(arguments.source, arguments.base, arguments.include, arguments.strict)
     for path in program.included:
         require_distinct(path, arguments.out)
+    require_replaceable(arguments.out, "image")
     write_bytes(arguments.out, program.image)
     if arguments.listing:
         show("\n".join(program.listing()))

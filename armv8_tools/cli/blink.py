@@ -17,7 +17,13 @@ from armv8_tools.cli.command import (
     say,
     show,
 )
-from armv8_tools.cli.files import is_source, read_image, require_distinct, write_bytes
+from armv8_tools.cli.files import (
+    is_source,
+    read_image,
+    require_distinct,
+    require_replaceable,
+    write_bytes,
+)
 from armv8_tools.cli.running import add_register_31_option, loading, warn
 from armv8_tools.cli.sources import add_include_option, assemble_file
 from armv8_tools.emulator import Emulator
@@ -138,6 +144,8 @@ def _built_in_source(arguments: argparse.Namespace) -> str:
 
 def _watch(arguments: argparse.Namespace, image: bytes, out: Path | None) -> int:
     """Save the image as `out`, run it, and report on the pins."""
+    require_replaceable(out, "image")
+    require_replaceable(arguments.vcd, "waveform")
     board = BOARDS[arguments.board]
     stack_pointer = arguments.register_31 != "zero"
     with loading(arguments.program, image):

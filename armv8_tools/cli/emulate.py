@@ -14,7 +14,13 @@ from armv8_tools.cli.command import (
     run_command,
     say,
 )
-from armv8_tools.cli.files import is_source, read_image, require_distinct, write_bytes
+from armv8_tools.cli.files import (
+    is_source,
+    read_image,
+    require_distinct,
+    require_replaceable,
+    write_bytes,
+)
 from armv8_tools.cli.running import add_register_31_option, loading, supervise, warn
 from armv8_tools.emulator import Emulator, Machine, Model
 from armv8_tools.isa.bits import MEMORY_BYTES, set_bits
@@ -55,6 +61,7 @@ def _emulate(arguments: argparse.Namespace) -> int:
     if is_source(arguments.image):
         raise BadInput(f"{arguments.image} is named like source; assemble it, and run the binary")
     require_distinct(arguments.image, arguments.out)
+    require_replaceable(arguments.out, "dump")
     emulate = _emulate_pi if arguments.uart else _emulate_coursework
     machine, code = emulate(arguments, read_image(arguments.image))
     if arguments.out and code == SUCCESS:

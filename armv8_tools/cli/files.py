@@ -1,10 +1,21 @@
 """Reading and writing the user's files."""
 
+import codecs
 import os
+import re
 from pathlib import Path
+from typing import Literal
 
 from armv8_tools.cli.command import BadInput
 from armv8_tools.isa.bits import MEMORY_BYTES
+
+# How each kind of text output begins.
+_STARTS = {"dump": b"Registers:", "waveform": b"$comment "}
+_HEAD_BYTES = 4096
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+# Files that a flat image could be taken for: ELF, archives, PDF and pictures.
+_OTHER_FORMATS = (b"\x7fELF", b"!<arch>", b"PK\x03\x04", b"%PDF", b"\x89PNG", b"\xff\xd8\xff\xe0")
+_IMAGE_SUFFIXES = (".bin", ".img")
 
 
 def is_source(path: Path) -> bool:
@@ -37,21 +48,63 @@ def require_distinct(*paths: Path | None) -> None:
         seen.add(real)
 
 
-def write_bytes(path: Path, data: bytes) -> None:
-    """Write a file whole, or leave the old one as it was."""
+def require_replaceable(path: Path | None, kind: Literal["image", "dump", "waveform"]) -> None:
+    """Refuse to go on if writing would destroy a file that is no earlier output of this kind."""
+    if path is None or _is_stream(path) or not os.path.isfile(path):  # noqa: PTH113, never raises
+        return
     try:
-        if path.is_symlink() or (path.exists() and not path.is_file()):
-            path.write_bytes(data)  # Such as /dev/stdout, which must not be replaced.
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    if kind == "image":
+        is_earlier_output = _may_be_image(path.resolve(), head)
+    else:
+        is_earlier_output = head.startswith(_STARTS[kind])
+    if head and not is_earlier_output:
+        raise BadInput(f"{path} exists, and is no earlier {kind}; remove it, or name another")
+
+
+def _may_be_image(path: Path, head: bytes) -> bool:
+    """A flat image has no header, so all that can be told is that a file is something else."""
+    if is_source(path) or head.startswith(_OTHER_FORMATS):
+        return False
+    if path.suffix.lower() in _IMAGE_SUFFIXES:
+        return True
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    if _CONTROL_BYTE.search(head):
+        return True
+    # A few instructions may have no control byte, but they have no line ending either.
+    return not head.isascii() and b"\n" not in head
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device, or a file that the shell opened, such as /dev/stdout."""
+    if str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")):
+        return True
+    return os.path.exists(path) and not path.is_file()  # noqa: PTH110, never raises
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Write a file whole, or leave the old one as it was. A link is followed."""
+    try:
+        if _is_stream(path):
+            with path.open("ab") as stream:
+                stream.write(data)
         else:
-            _replace(path, data)
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from None
 
 
 def _replace(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".armv8-{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.part")  # The next write reuses what a kill leaves.
     try:
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)

@@ -4,12 +4,13 @@ import argparse
 import contextlib
 import cProfile
 import pstats
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from rackinsert_ros.cli.options import add_run_options
-from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.output_files import OutputKind, check_output, head_of, writing_output
 from rackinsert_ros.runs.settings import RunOptions
 
 _NOT_OFFERED = (
@@ -18,6 +19,9 @@ _NOT_OFFERED = (
 )
 _ALSO_FOR_MODELS = ("robot", "seed")
 _PROFILE_LINES = 40
+# `marshal` writes a dict, whose first key is a tuple of three. Either may have its top bit set.
+_PROFILE_START = re.compile(rb"[{\xfb][)\xa9]\x03")
+_PROFILE_FILE = OutputKind("profile", lambda path: bool(_PROFILE_START.match(head_of(path))))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -95,9 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 @contextlib.contextmanager
 def _profiling(file: str | None) -> Iterator[None]:
-    path = user_path(file) if file else None
-    if path and (path.is_dir() or not path.parent.is_dir()):
-        raise InputError(f"--profileFile: cannot write {path}; name a file in an existing folder")
+    path = check_output(file, _PROFILE_FILE) if file else None
     profile = cProfile.Profile()
     try:
         with profile:
@@ -112,6 +114,7 @@ def _profiling(file: str | None) -> Iterator[None]:
 
 def _write_profile(profile: cProfile.Profile, path: Path | None) -> None:
     if path:
-        profile.dump_stats(path)
+        with writing_output(path, _PROFILE_FILE) as draft:
+            profile.dump_stats(draft)
     else:
         pstats.Stats(profile).sort_stats("cumulative").print_stats(_PROFILE_LINES)

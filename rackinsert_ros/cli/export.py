@@ -1,12 +1,14 @@
 """`rackinsert export`: a stored run, in a format that other tools read."""
 
 import argparse
+from pathlib import Path
 
 from rackinsert_ros.cli.notices import warn
 from rackinsert_ros.config import listed_names, user_path
 from rackinsert_ros.report.pages import caveats
 from rackinsert_ros.runs.exports import FORMATS, export
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.output_files import is_stream
 from rackinsert_ros.runs.terminal_text import as_typed
 
 
@@ -30,10 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    stored, out = Run(arguments.folder), user_path(arguments.out)
+    stored = Run(arguments.folder)
+    to_stream = is_stream(Path(arguments.out))
+    out = Path(arguments.out) if to_stream else user_path(arguments.out)
     given = {name: getattr(arguments, name) for name in ("action_repeat", "impedance", "cameras")}
     options = {name: value for name, value in given.items() if value is not None}
     export(stored, arguments.format, out, arguments.successes, **options)
     warn(*caveats(stored))
-    print(f"{arguments.format}: {as_typed(out)}")
+    if not to_stream:
+        print(f"{arguments.format}: {as_typed(out)}")
     return 0

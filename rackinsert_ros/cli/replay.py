@@ -108,11 +108,12 @@ def _clip(arguments: argparse.Namespace) -> Clip:
 
 def _make_bag(stored: Run, index: int, folder: str, cameras: bool) -> None:
     """A trial's own bag is kept, since it may hold a user's topics."""
-    from rackinsert_ros.replay.bag import export_bag  # slow to import
+    from rackinsert_ros.replay.bag import check_bag_folder, export_bag  # slow to import
 
     stored.trial(index)
     path = user_path(folder) if folder else trial_folder(stored.path, index) / BAG
     if folder or cameras or not path.exists():
+        check_bag_folder(path)
         export_bag(path, stored, sources.repeat_trial(stored, index, warn), cameras)
     print(f"bag:  {as_typed(path)}")
     if not folder:

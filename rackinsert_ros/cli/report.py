@@ -1,14 +1,17 @@
 """`rackinsert report`: the report of one run or a sweep, or a comparison of several."""
 
 import argparse
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from rackinsert_ros.cli.notices import warn
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.report.pages import caveats, percent
+from rackinsert_ros.report.pages import REPORT_FILE, caveats, percent
 from rackinsert_ros.report.run_report import write_report
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.output_files import check_output, writing_output
 from rackinsert_ros.runs.terminal_text import as_typed, success_line
 from rackinsert_ros.sweeps.page import sweep_caveats, write_sweep
 from rackinsert_ros.sweeps.plan import PLAN
@@ -32,34 +35,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    out = user_path(arguments.out) if arguments.out else None
-    if out and out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out names the page to write; end {out.name!r} in .html")
-    if out and not out.parent.is_dir():
-        raise InputError(f"there is no folder {out.parent}; create it, or choose another --out")
+    out = _checked_page(arguments.out) if arguments.out else None
     sweeps = [folder for folder in arguments.folders if (user_path(folder) / PLAN).exists()]
     if sweeps and len(arguments.folders) > 1:
         raise InputError(f"{sweeps[0]} is a sweep; name it alone, or compare the runs inside it")
     if sweeps:
         sweep = Sweep(sweeps[0])
         warn(*sweep_caveats(sweep))
-        print(f"report: {as_typed(write_sweep(sweep, out))}")
-        return 0
-    runs = [Run(folder) for folder in arguments.folders or [None]]
-    if len({each.path for each in runs}) < len(runs):
-        raise InputError("a run is named twice; name different runs to compare")
-    if len(runs) == 1:
-        warn(*caveats(runs[0]))
-        page = write_report(runs[0], out)
+        page = _write(functools.partial(write_sweep, sweep), out)
+    elif len(arguments.folders) > 1:
+        out = out or _checked_page(COMPARISON)
+        page = _compare([Run(folder) for folder in arguments.folders], out)
     else:
-        page = _compare(runs, out or user_path(COMPARISON))
+        stored = Run(*arguments.folders)
+        warn(*caveats(stored))
+        page = _write(functools.partial(write_report, stored), out)
     print(f"report: {as_typed(page)}")
     return 0
+
+
+def _checked_page(name: str) -> Path:
+    path = user_path(name)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out names the page to write; end {path.name!r} in .html")
+    return check_output(path, REPORT_FILE)
+
+
+def _write(write: Callable[..., Path], out: Path | None) -> Path:
+    """Have `write` make its page at `out`, or else in its own folder."""
+    if out is None:
+        return write()
+    with writing_output(out, REPORT_FILE) as draft:
+        write(draft)
+    return out
 
 
 def _compare(runs: list[Run], out: Path) -> Path:
     from rackinsert_ros.report.compare import Comparison  # SciPy is slow to import
 
+    if len({each.path for each in runs}) < len(runs):
+        raise InputError("a run is named twice; name different runs to compare")
     comparison = Comparison(runs)
     for rank, (name, _) in enumerate(comparison.ranking(), 1):
         summary = comparison.runs[name].summary
@@ -72,4 +87,4 @@ def _compare(runs: list[Run], out: Path) -> Path:
             print(f"  inserted:   {rates}; {pair.verdict('success')}")
             print(f"  mean score: {score.first:.2f} -> {score.second:.2f}; {pair.verdict('score')}")
     warn(*comparison.warnings())
-    return comparison.write(out)
+    return _write(comparison.write, out)

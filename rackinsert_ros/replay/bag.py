@@ -5,7 +5,6 @@ import heapq
 import itertools
 import math
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from rackinsert_ros.replay.markers import SceneView
 from rackinsert_ros.replay.messages import MARKERS, ROBOT_DESCRIPTION, TF, TF_STATIC, Topic
 from rackinsert_ros.replay.transforms import Transforms
 from rackinsert_ros.runs.folder.reader import BAG, Run
+from rackinsert_ros.runs.output_files import drafting
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.scene import Scene
@@ -44,6 +44,12 @@ def write_bag(
     stream_bag(folder / BAG, run, log.info, log.frames, lambda: result, start_ns, in_order)
 
 
+def check_bag_folder(path: Path) -> None:
+    """Raises `InputError` if anything is there. Even a bag is kept: it may hold a user's topics."""
+    if path.exists():
+        raise InputError(f"{path} already exists; play it, or choose another folder for the bag")
+
+
 def export_bag(path: Path, run: Run, log: FrameLog, cameras: bool = False) -> None:
     """Write a stored trial's bag to the new folder `path`, whole or not at all.
 
@@ -52,15 +58,12 @@ def export_bag(path: Path, run: Run, log: FrameLog, cameras: bool = False) -> No
     """
     start = messages.FIRST_START_NS
     images = _images(StoredImages(run.setup, log.record()), log.info, start) if cameras else ()
-    if path.exists():
-        raise InputError(f"{path} already exists; play it, or choose another folder for the bag")
+    check_bag_folder(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as drafts:
-            draft = Path(drafts, path.name)
+        with drafting(path) as draft:
             result = run.trial(log.info.index)
             stream_bag(draft, run, log.info, log.frames, lambda: result, start, images)
-            draft.rename(path)
     except OSError as error:
         raise InputError(
             f"cannot write {path}: {error.strerror or error}; choose another folder for the bag"

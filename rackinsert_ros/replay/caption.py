@@ -10,10 +10,15 @@ _PLOT = (57, 98.5)  # likewise
 _GROUND, _TEXT, _MUTED, _CURVE = "#14181c", "#f2f4f6", "#9aa6b1", "#f5a13c"
 
 
+def caption_height(width: int) -> int:
+    """In pixels, like the video's `width`."""
+    return 2 * round(3.2 * (width / 100))
+
+
 class Caption:
     def __init__(self, clip: Clip, width: int) -> None:
         self._clip, self._unit = clip, width / 100
-        self.height = 2 * round(3.2 * self._unit)
+        self.height = caption_height(width)
         self._small, self._large = (ImageFont.load_default(s * self._unit) for s in (1.6, 2.3))
         self._blank = Image.new("RGB", (width, self.height), _GROUND)
         draw = ImageDraw.Draw(self._blank)

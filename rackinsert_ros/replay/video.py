@@ -14,8 +14,9 @@ import numpy as np
 from rackinsert_ros.errors import InputError, RackInsertError, import_extra, one_line
 from rackinsert_ros.replay import views
 from rackinsert_ros.replay.camera_strip import camera_strip
-from rackinsert_ros.replay.caption import Caption
+from rackinsert_ros.replay.caption import Caption, caption_height
 from rackinsert_ros.replay.clip import Clip
+from rackinsert_ros.runs.output_files import OutputKind, check_output, writing_output
 from rackinsert_ros.world.camera import Camera
 
 MAX_SECONDS = 3600
@@ -38,12 +39,41 @@ def format_of(path: Path) -> Format:
     """Raises for a video that could not be written, before any work is done."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"cannot tell the format of {path.name!r}; end it in .mp4 or .gif")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file")
-    if not path.parent.is_dir():
-        raise InputError(f"there is no folder {path.parent}; create it, or choose another --video")
-    import_extra("imageio_ffmpeg", "video")
+    _find_ffmpeg()
+    check_output(path, _VIDEO_FILE)
     return FORMATS[path.suffix.lower()]
+
+
+def _find_ffmpeg() -> str:
+    try:
+        return import_extra("imageio_ffmpeg", "video").get_ffmpeg_exe()
+    except RuntimeError as error:
+        raise InputError("ffmpeg is missing; run: sudo apt install ffmpeg") from error
+
+
+def _heights(width: int) -> tuple[int, int]:
+    """Of the two views, and of the cameras' strip below them, in pixels. H.264 wants even ones."""
+    side = width // 2
+    return 2 * round(0.4 * side), 2 * (side // 3)  # three square images fill the strip
+
+
+def _is_our_video(path: Path) -> bool:
+    """Ours are silent, and have their format's rate and a shape that no camera gives."""
+    pictures = import_extra("imageio_ffmpeg", "video").read_frames(str(path))
+    try:
+        with contextlib.closing(pictures):
+            about = next(pictures)
+    except (OSError, RuntimeError):
+        return False
+    if "audio_codec" in about or about["fps"] != FORMATS[path.suffix.lower()].rate:
+        return False
+    width, height = about["size"]
+    views_height, strip_height = _heights(width)
+    plain_height = views_height + caption_height(width)
+    return height in (plain_height, plain_height + strip_height)
+
+
+_VIDEO_FILE = OutputKind("video", _is_our_video)
 
 
 def rows_shown(clip: Clip, speed: float, rate: float) -> list[int]:
@@ -64,14 +94,15 @@ def write_video(
     width: int | None = None,
     progress: Callable[[Sequence[int]], Iterable[int]] = iter,
 ) -> None:
-    """An earlier file at `path` is replaced only by a whole video."""
+    """An earlier video at `path` is replaced only by a whole one, and any other file is refused."""
     kind = format_of(path)
     rows = rows_shown(clip, speed, kind.rate)
     side = (width or kind.width) // 2
-    height = 2 * round(0.4 * side)  # H.264 wants even sizes
+    height, strip_height = _heights(2 * side)
+    if not clip.images:
+        strip_height = 0
     caption, data = Caption(clip, 2 * side), mujoco.MjData(clip.model)
     cameras = views.overview(clip), views.close_up(clip)
-    strip_height = 2 * (side // 3) if clip.images else 0  # three square images fill it
     picture = np.empty((height + strip_height + caption.height, 2 * side, 3), np.uint8)
     with (
         Camera(clip.model, cameras[0], side, height) as camera,
@@ -96,20 +127,13 @@ def write_video(
 @contextlib.contextmanager
 def _encoder(path: Path, kind: Format, shape: tuple[int, ...]) -> Iterator[IO[bytes]]:
     """Takes RGB pictures. imageio's own writer would not report a failure at the end."""
-    with contextlib.ExitStack() as stack:
-        try:
-            program = import_extra("imageio_ffmpeg", "video").get_ffmpeg_exe()
-            folder = stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent, prefix="."))
-        except RuntimeError as error:
-            raise InputError("ffmpeg is missing; run: sudo apt install ffmpeg") from error
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from error
-        draft, log = f"video{path.suffix.lower()}", stack.enter_context(tempfile.TemporaryFile())
+    with writing_output(path, _VIDEO_FILE) as draft, tempfile.TemporaryFile() as log:
         source = f"-f rawvideo -pix_fmt rgb24 -s {shape[1]}x{shape[0]} -r {kind.rate} -i -"
-        command = [program, "-v", "error", *source.split(), *kind.options.split(), draft]
+        options = ["-v", "error", *source.split(), *kind.options.split()]
+        command = [_find_ffmpeg(), *options, str(draft)]
         with (
             contextlib.suppress(BrokenPipeError),  # the log has the cause
-            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, cwd=folder) as ffmpeg,
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg,
         ):
             assert ffmpeg.stdin
             yield ffmpeg.stdin
@@ -117,4 +141,3 @@ def _encoder(path: Path, kind: Format, shape: tuple[int, ...]) -> Iterator[IO[by
             log.seek(0)
             cause = one_line(log.read(300).decode(errors="replace"))
             raise RackInsertError(f"ffmpeg could not write {path}: {cause or ffmpeg.returncode}")
-        Path(folder, draft).replace(path)

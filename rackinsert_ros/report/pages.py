@@ -1,6 +1,7 @@
 """What a run's report and a comparison share: the templates, and the words for a run."""
 
 import functools
+import re
 from pathlib import Path
 
 import jinja2
@@ -8,6 +9,7 @@ import jinja2
 from rackinsert_ros.report import charts
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.output_files import OutputKind, head_of
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.runs.terminal_text import (
     ESTIMATED,
@@ -16,6 +18,10 @@ from rackinsert_ros.runs.terminal_text import (
     jump_line,
     knowledge_lines,
 )
+
+# As `page.html.j2` has begun in every release.
+_PAGE_START = re.compile(r"<!DOCTYPE html>.*? · RackInsert</title>".encode(), re.DOTALL)
+REPORT_FILE = OutputKind("report", lambda path: bool(_PAGE_START.match(head_of(path))))
 
 
 def write_page(path: Path, template: str, **values: object) -> Path:

@@ -90,6 +90,34 @@ def test_output_through_a_link(tool):
     assert Path("target").read_bytes() == b"\1\0\0\0"
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["assemble a.s", "emulate a.bin", "blink --delay 1 --out", "blink --delay 1 --vcd"],
+)
+def test_only_an_earlier_output_of_the_same_kind_is_replaced(tool, command):
+    Path("a.s").write_text("nop")
+    Path("a.bin").write_bytes(ANSWER)
+    files = {
+        "other.s": b"nop",
+        "Makefile": b"all:\n\ttrue\n",
+        "notes.txt": "Prüfung\r\n".encode("cp1252"),
+        "wide.txt": "notes".encode("utf-16"),
+        "kernel.elf": b"\x7fELF\2\1\1\0",
+    }
+    for name, data in files.items():
+        Path(name).write_bytes(data)
+    Path("link.bin").symlink_to("other.s")
+    for name in (*files, "link.bin"):
+        code, _, err = tool(f"{command} {name}")
+        assert code == 2
+        assert "is no earlier" in err
+    assert {name: Path(name).read_bytes() for name in files} == files
+    assert not Path("kernel8.img").exists()
+    Path("out").touch()
+    assert tool(f"{command} out").code == 0
+    assert tool(f"{command} out").code == 0
+
+
 def test_dump(tool):
     Path("a.bin").write_bytes(ANSWER)
     assert tool("emulate a.bin") == (0, DUMP, "")
@@ -117,12 +145,12 @@ def test_dump(tool):
 )
 def test_unfinished_run_prints_the_state_and_leaves_the_output(tool, source, message, options):
     save_image(source)
-    Path("a.out").write_text("old")
+    Path("a.out").write_text(DUMP)
     code, out, err = tool(f"emulate a.bin a.out --max-steps 50 {options}")
     assert code == 1
     assert message in err
     assert "Registers:\n" in out
-    assert Path("a.out").read_text() == "old"
+    assert Path("a.out").read_text() == DUMP
 
 
 def test_emulate_with_gpio(tool):

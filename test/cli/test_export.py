@@ -47,9 +47,9 @@ def test_the_words_of_users_stay_text_in_a_spreadsheet(capsys, run, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--out results.json", "is not a .csv file"),
-        ("--out trials/0000/trace.csv", "the run's own files"),
-        ("--out .", "is not a .csv file"),
+        ("--out results.json", "a run's own files"),
+        ("--out trials/0000/trace.csv", "a run's own files"),
+        ("--out .", "it is a folder"),
         ("--out no/a.csv", "there is no folder"),
         ("--out a.csv --format cvs", "did you mean 'csv'"),
         ("", "--out"),

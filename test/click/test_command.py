@@ -82,6 +82,18 @@ def test_the_example_client_gives_up_when_there_is_no_server(tmp_path):
     assert result.stderr.startswith("no server on ipc://")
 
 
+def test_a_profile_replaces_only_a_profile(tmp_path, capsys):
+    path = tmp_path / "profile"
+    flags = ["click", "--addr", FREE_PORT, "--model", str(TWO_ROBOTS), "--disableClickSync"]
+    flags += ["--stopAfterFrame", "1", "--profileFile", str(path)]
+    assert main(flags) == 0
+    assert main(flags) == 0
+    path.write_text("{'mine': 1}")
+    assert main(flags) == 2
+    assert "is not a profile" in capsys.readouterr().err
+    assert path.read_text() == "{'mine': 1}"
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_every_trial_and_the_profile_and_tells_the_client(number, tmp_path):
     flags = ("--out", tmp_path / "run", "--profileFile", tmp_path / "profile")
@@ -170,7 +182,7 @@ def test_the_default_address_is_loopback():
         ("--model MODEL --suite random", "--suite is for the benchmark"),
         ("--model MODEL --out run", "--out is for the benchmark"),
         ("--model MODEL --config none.yaml", "cannot read"),
-        ("--model MODEL --profileFile no/such", "--profileFile"),
+        ("--model MODEL --profileFile no/such", "cannot write the profile"),
         ("--model none.xml", "cannot read"),
         ("--config any.yaml", "give --model too"),
         ("--suite randon", "did you mean 'random'"),

@@ -1,4 +1,5 @@
 import itertools
+import shutil
 import sys
 
 import imageio_ffmpeg
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 from support.display import needs_opengl
-from support.processes import rackinsert, run
+from support.processes import CHECKOUT, rackinsert, run
 from support.stored import colour_at, command, stored_run, traffic_light
 
 from rackinsert_ros.replay.caption import Caption
@@ -96,14 +97,50 @@ def test_without_opengl_it_names_the_package(tmp_path):
 @needs_opengl
 def test_a_failed_encoder_leaves_the_earlier_video(tmp_path):
     trace, path = traffic_light(tmp_path, (0, 1, 2)), tmp_path / "out.mp4"
-    path.write_text("earlier")
-    (broken := tmp_path / "ffmpeg").write_text("#!/bin/sh\necho No space left >&2\nexit 1\n")
+    assert video("--trace", trace, "--speed", 20, "--video", path).returncode == 0
+    earlier = path.read_bytes()
+    (broken := tmp_path / "ffmpeg").write_text(
+        '#!/bin/sh\ncase "$*" in *libx264*) echo No space left >&2; exit 1;; esac\n'
+        f'exec "{imageio_ffmpeg.get_ffmpeg_exe()}" "$@"\n'
+    )
     broken.chmod(0o755)
     done = video("--trace", trace, "--video", path, IMAGEIO_FFMPEG_EXE=broken)
     assert done.returncode == 1
     assert done.stderr == f"rackinsert: ffmpeg could not write {path}: No space left\n"
-    assert path.read_text() == "earlier"
+    assert path.read_bytes() == earlier
     assert not list(tmp_path.glob(".*"))
+
+
+@needs_opengl
+def test_an_earlier_gif_is_replaced(tmp_path):
+    trace, path = traffic_light(tmp_path, (0, 1, 2)), tmp_path / "out.gif"
+    shutil.copy(CHECKOUT / "docs/images/insertion.gif", path)
+    assert video("--trace", trace, "--speed", 20, "--video", path).returncode == 0
+    with Image.open(path) as gif:
+        assert gif.width == 322
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("camera.mp4", "testsrc=size=1280x720:rate=25"),
+        ("other rate.mp4", "testsrc=size=1280x594:rate=30"),
+        ("drawing.gif", "testsrc=size=320x240:rate=12.5"),
+        ("sound.mp4", "sine"),
+        ("notes.mp4", None),
+    ],
+)
+def test_a_video_of_the_users_is_refused_before_any_work(capsys, tmp_path, name, source):
+    path = tmp_path / name
+    path.write_text("mine")
+    if source:
+        make = (imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-f", "lavfi", "-i", source, "-t", 0.2)
+        assert run(*make, path).returncode == 0
+    before = path.read_bytes()
+    code, _, error = command(capsys, "replay", tmp_path / "no run", "--video", path)
+    assert code == 2
+    assert "is not a video as RackInsert writes it" in error
+    assert path.read_bytes() == before
 
 
 def test_without_the_extra_it_gives_the_install_command(capsys, monkeypatch, tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rackinsert_ros.errors import InputError, suggest
-from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.reader import Run, is_part_of_run
 
 FORMATS = sorted(module.name for module in pkgutil.iter_modules(__path__))
 
@@ -26,8 +26,8 @@ def export(run: Run, format_name: str, path: Path, successes: bool = False, **op
         raise InputError(f"there is no format {format_name!r}; {suggest(format_name, FORMATS)}")
     if not run.trials:
         raise InputError(f"{run.path} has no finished trial; run it again")
-    if path.is_relative_to(run.path / "trials"):
-        raise InputError(f"{path} is among the run's own files; choose another --out")
+    if is_part_of_run(path):
+        raise InputError(f"{path} is among a run's own files; choose another --out")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}; create it, or choose another --out")
     trials = [trial for trial in run.trials if not successes or trial["outcome"] == "inserted"]

@@ -1,5 +1,6 @@
 """A table with a row for each trial, which is safe to open in a spreadsheet."""
 
+import codecs
 import csv
 import io
 from collections.abc import Mapping, Sequence
@@ -10,25 +11,48 @@ from rackinsert_ros.control.error_text import storable
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.output_files import OutputKind, check_output, head_of, writing_output
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_FIRST_COLUMNS = b"index,seed,connector,port,outcome,"
+# The draws come last, if there are any. Release 2 put `warnings` last if the first trial had none.
+_LAST_COLUMNS = (b"draws", b"total", b"warnings")
+
+
+def _is_table_of_trials(path: Path) -> bool:
+    """One to which a user has added columns, at either end, does not count."""
+    header = head_of(path).splitlines()[0].removeprefix(codecs.BOM_UTF8)
+    last_column = header.rpartition(b",")[2]
+    return header.startswith(_FIRST_COLUMNS) and last_column.partition(b".")[0] in _LAST_COLUMNS
+
+
+TABLE_FILE = OutputKind("table of trials", _is_table_of_trials)
 
 
 def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, object]) -> None:
     """The keys of a trial's result, and then its draws as `draws.NAME`."""
-    for name in options:
-        raise InputError(f"--{name.replace('_', '-')} applies only to --format lerobot")
-    if path.exists() and not (path.is_file() and path.suffix.lower() == ".csv"):
-        raise InputError(f"{path} exists, and is not a .csv file; choose another --out")
+    if options:
+        flag = next(iter(options)).replace("_", "-")
+        raise InputError(f"--{flag} applies only to --format lerobot")
+    path = check_output(path, TABLE_FILE)
+    # Trials of two releases have different keys, and each row gets all, so that draws stay last.
+    keys = dict.fromkeys(key for trial in trials for key in trial if key != "draws")
     rows = []
     for trial in trials:
-        results = {key: value for key, value in trial.items() if key != "draws"}
+        results = {key: trial.get(key) for key in keys}
         rows.append(flattened(results | {"draws": trial["draws"]}))
-    write_table(path, rows)
+    with writing_output(path, TABLE_FILE) as draft:
+        draft.write_bytes(_encoded(rows))
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """Write a table among RackInsert's own files, in place of whatever is there."""
+    with replacing(path) as draft:
+        draft.write_bytes(_encoded(rows))
+
+
+def _encoded(rows: Sequence[Mapping[str, object]]) -> bytes:
     """A column for each key of any row. Numbers keep every digit, and None is an empty cell."""
     columns = list(dict.fromkeys(key for row in rows for key in row))
     table = io.StringIO()
@@ -38,8 +62,7 @@ def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     text = table.getvalue()
     # Excel needs a byte-order mark to read UTF-8, and csv.DictReader takes one for part of a name.
     encoding = "utf-8" if text.isascii() else "utf-8-sig"
-    with replacing(path) as draft:
-        draft.write_bytes(text.encode(encoding, errors="backslashreplace"))
+    return text.encode(encoding, errors="backslashreplace")
 
 
 def _cell(value: object) -> object:

@@ -14,7 +14,7 @@ from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
-from rackinsert_ros.runs.folder.results_file import RESULTS, read_results
+from rackinsert_ros.runs.folder.results_file import PENDING, RESULTS, read_results
 from rackinsert_ros.runs.folder.signals import signals_of
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -27,6 +27,22 @@ _INDICES_SHOWN = 5
 
 def trial_folder(run: Path, index: int) -> Path:
     return run / "trials" / f"{index:04d}"
+
+
+def is_part_of_run(path: Path, new_run: Path | None = None) -> bool:
+    """Whether a stored run, or one that is about to be made in `new_run`, needs this path.
+
+    Both paths are absolute. Other files may lie in a run's folder.
+    """
+    if new_run and new_run.is_relative_to(path):
+        return True
+    for folder in path.parents:
+        first_part = path.relative_to(folder).parts[0]
+        if first_part not in (RESULTS, PENDING, REPORT, "trials", "scene"):
+            continue
+        if folder == new_run or any(folder.glob(f"trials/*/{ARCHIVE}")):
+            return True
+    return False
 
 
 class Run:

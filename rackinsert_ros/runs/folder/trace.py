@@ -6,11 +6,22 @@ from pathlib import Path
 import numpy as np
 
 from rackinsert_ros.frames import History
+from rackinsert_ros.runs.output_files import OutputKind, head_of
 from rackinsert_ros.scoring.geometry import offsets
 
 STAGE_CODES = ("APPROACH", "HOVER", "ALIGN", "INSERT", "SUCCESS", "FAIL")
 TIP_COLUMNS = ("plug_tip_x", "plug_tip_y", "plug_tip_z")
 GEOMETRY_COLUMNS = ("lateral_error", "axial_depth", "plug_port_distance")
+_OUR_COLUMNS = ("stage", "force", "touched", "off_limits")
+
+
+def _is_trace(path: Path) -> bool:
+    """RackInsert-C's traces do not count, nor does one to which a user has added columns."""
+    header = head_of(path).splitlines()[0]
+    return header.startswith(b"time,state,") and header.endswith(",".join(_OUR_COLUMNS).encode())
+
+
+TRACE_FILE = OutputKind("trace", _is_trace)
 
 
 def write_trace(path: Path, history: History) -> None:
@@ -29,7 +40,7 @@ def write_trace(path: Path, history: History) -> None:
                 *(f"qpos_{index}" for index in range(history.qpos.shape[1])),
                 *TIP_COLUMNS,
                 *GEOMETRY_COLUMNS,
-                *("stage", "force", "touched", "off_limits"),
+                *_OUR_COLUMNS,
             )
         )
         for row, stage in enumerate(history.stage.tolist()):
