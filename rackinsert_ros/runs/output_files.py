@@ -14,7 +14,7 @@ import filelock
 
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.runs.folder.files import writing
+from rackinsert_ros.runs.folder.files import put_in_place, writing
 
 _STANDARD_STREAMS = {Path("/dev/stdout"): 1, Path("/dev/stderr"): 2}
 _DESCRIPTOR_FOLDERS = (Path("/dev/fd"), Path("/proc/self/fd"))
@@ -121,8 +121,6 @@ def writing_output(path: Path, kind: OutputKind) -> Iterator[Path]:
         with drafting(path) as draft:
             yield draft
             check_output(path, kind)
-            with draft.open("ab") as file:
-                os.fsync(file.fileno())  # or a power cut could empty the earlier output
             if path.exists():
                 shutil.copymode(path, draft)
 
@@ -153,7 +151,7 @@ def drafting(path: Path) -> Iterator[Path]:
             draft = Path(scratch, _CONTENT, path.name)
             draft.parent.mkdir()
             yield draft
-            draft.replace(path)
+            put_in_place(draft, path)
         finally:
             lock.release()
 
