@@ -72,7 +72,7 @@ def load_run(path: str | Path | None = None) -> Run:
     Raises:
         InputError: the folder holds no run, or its results are damaged.
     """
-    return Run(path)
+    return Run(path, needs_seed=False)
 
 
 def sweep(

@@ -77,8 +77,9 @@ def run_batch(
         if missing:
             settings = run.settings.model_copy(update={"setup": stored.setup})
             check_same_objects(settings, objects)
-            pool = start_pool(stack, settings, objects, len(missing), execution)
-            fill(run, pool, _remedy(run), trace)
+            with run.withholding_seed(stored):
+                pool = start_pool(stack, settings, objects, len(missing), execution)
+                fill(run, pool, _remedy(run), trace)
         return run.finish()
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -14,7 +14,8 @@ from rackinsert_ros.control.host import SHIPPED
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.report.run_report import write_report
-from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.reader import REPORT, Run
+from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.writer import RunWriter, create_run
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
@@ -85,6 +86,38 @@ class OpenRun(RunWriter):
         done = {trial["index"] for trial in self.trials}
         return [index for index in range(self.settings.trials) if index not in done]
 
+    def withhold_seed(self) -> None:
+        """Take a sealed run's seed out of its folder, if it is there. The report goes too."""
+        if not self.settings.sealed or SEALED_SEED in self.results:
+            return
+        token = seal_seed(self.settings.seed)
+        with uninterrupted():
+            self.save(self.complete)  # a pending trial's files must not change
+            self._clear_trials_of_seeds()
+            (self.path / REPORT).unlink(missing_ok=True)
+            self.results[SEALED_SEED] = token
+            self.save(self.complete)
+
+    def reveal_seed(self) -> None:
+        """Write a withheld seed into the results and the report, if every trial is there."""
+        if self.complete and SEALED_SEED in self.results:
+            with uninterrupted():
+                del self.results[SEALED_SEED]
+                self.save(finished=True)
+                write_report(self.as_run())
+
+    @contextlib.contextmanager
+    def withholding_seed(self, stored: Run) -> Iterator[None]:
+        """For the block that adds to the run `stored`. If that is refused, the seed comes back."""
+        self.withhold_seed()
+        try:
+            yield
+        except InputError:
+            if not stored.withholds_seed and len(self.trials) == stored.settings.trials:
+                self.set_trial_count(stored.settings.trials)
+                self.reveal_seed()
+            raise
+
     def use_code(self, fingerprint: Fingerprint) -> None:
         """Note the versions of the code that the next trials run with.
 
@@ -123,14 +156,17 @@ class OpenRun(RunWriter):
             self.add(record, result, wall_seconds, write_more)
             self._progress.show(result)
 
-    def finish(self, cleanly: bool = True) -> Run:
+    def finish(self, cleanly: bool = True, reveal_seed: bool = True) -> Run:
         """Write the results and the report, and show the summary.
 
         The results say `finished` if every trial is there, and the run ended `cleanly`.
+        They then show a sealed run's seed, unless other runs on it follow: not `reveal_seed`.
         """
         self._progress.stop()
         with uninterrupted():
             finished = cleanly and self.complete
+            if finished and reveal_seed and self.results.pop(SEALED_SEED, None):
+                self.is_finished_on_disk = False
             if not (finished and self.is_finished_on_disk):
                 self.save(finished)
             self._unsaved = False

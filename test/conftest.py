@@ -2,11 +2,14 @@
 
 import os
 import signal
+import tempfile
 
 import pytest
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_STATIC_PEERS", None)
+_STATE = tempfile.TemporaryDirectory()  # for the key of sealed runs, in place of the user's own
+os.environ["XDG_STATE_HOME"] = _STATE.name
 # A script's background job ignores Ctrl-C, and so would every process that the tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

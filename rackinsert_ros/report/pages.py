@@ -40,7 +40,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(is_sealed=is_sealed)
+    environment.globals.update(is_sealed=is_sealed, shown_seed=shown_seed)
     environment.globals.update(WIDTH=charts.WIDTH, HEIGHT=charts.HEIGHT)
     environment.filters.update(
         percent=percent,
@@ -62,7 +62,14 @@ def percent(share: float) -> str:
 def is_sealed(run: Run) -> bool:
     """Whether the controller was kept from the truth, by a process of its own and a large seed."""
     settings = run.settings
+    if run.withholds_seed:  # which its caveats say, with no figure
+        return False
     return settings.sealed and settings.seed >= GUESSABLE_SEEDS and not settings.setup.ground_truth
+
+
+def shown_seed(run: Run, seed: int) -> int | str:
+    """A seed of `run`, as a page in its folder may give it."""
+    return "withheld" if run.withholds_seed else seed
 
 
 def caveats(run: Run, if_unfinished: bool = True) -> list[str]:

@@ -12,7 +12,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.report import connectors, failures
 from rackinsert_ros.report.charts import histogram
 from rackinsert_ros.report.last_images import last_images
-from rackinsert_ros.report.pages import caveats, write_page
+from rackinsert_ros.report.pages import caveats, shown_seed, write_page
 from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
@@ -32,6 +32,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         name: np.array([trial[name] for trial in run.trials])
         for name in (*_COLUMNS, "duration", "peak_force")
     }
+    settings = run.results["settings"] | {"seed": shown_seed(run, run.settings.seed)}
     return write_page(
         path or run.path / REPORT,
         "report.html.j2",
@@ -54,7 +55,7 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         lowest=heapq.nsmallest(MAX_LISTED, run.trials, key=lambda trial: trial["total"]),
         drawn={each[0]["index"]: each for each in _drawn(run, failed)},
         last_images=last_images,
-        settings=flattened(run.results["settings"] | {"versions": run.results["versions"]}),
+        settings=flattened(settings | {"versions": run.results["versions"]}),
     )
 
 

@@ -54,6 +54,7 @@ class Progress:
     def start(self, settings: RunSettings, stored: list[TrialResult]) -> None:
         """`stored` are the trials that a resumed run already has."""
         self._total = settings.trials
+        self._shows_seeds = not settings.sealed  # a controller may be able to read this output
         self._inserted = sum(trial["outcome"] == "inserted" for trial in stored)
         self._task = self._bar.add_task(
             "", total=self._total, completed=len(stored), inserted=self._inserted
@@ -69,7 +70,7 @@ class Progress:
         self._inserted += inserted
         self._bar.update(self._task, advance=1, inserted=self._inserted)
         if not ((self._has_bar or self._has_counter) and inserted and self._total > _FEW_TRIALS):
-            self.print(trial_line(result))
+            self.print(trial_line(result, self._shows_seeds))
         if result["error"] and not self._error_shown:
             self.print(*(f"    {line}" for line in result["error"].splitlines()))
             self._error_shown = True

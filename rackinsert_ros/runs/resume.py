@@ -8,6 +8,7 @@ from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.seal import offer_seed
 from rackinsert_ros.runs.settings import (
     SETUP_FLAGS,
     RunOptions,
@@ -25,6 +26,7 @@ def find_resumed(resume: str | Path | bool, out: str | Path | None, options: Run
         InputError: an option that was given differs from the run's. `trials` may be larger.
     """
     folder = None if isinstance(resume, bool) else resume
+    offer_seed(options.seed)
     run = Run(folder or out, warn=False)
     if out and user_path(out) != run.path:
         raise InputError("--resume goes on in the run's own folder; leave out --out")

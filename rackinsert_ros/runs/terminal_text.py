@@ -10,6 +10,7 @@ from rackinsert_ros.control.error_text import printable
 from rackinsert_ros.frames import FAULTS
 from rackinsert_ros.runs.assignments import as_yaml
 from rackinsert_ros.runs.folder.reader import REPORT
+from rackinsert_ros.runs.folder.seal import SEALED_SEED
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.scoring.summary import is_false_claim
@@ -20,9 +21,10 @@ _FAILURES_SHOWN = 3
 _MAX_CAUSE_LENGTH = 500
 
 
-def trial_line(trial: TrialResult) -> str:
+def trial_line(trial: TrialResult, with_seed: bool = True) -> str:
+    seed = f" (seed {trial['seed']})" if with_seed else ""
     return (
-        f"trial {trial['index']} (seed {trial['seed']}): {trial['outcome']}, "
+        f"trial {trial['index']}{seed}: {trial['outcome']}, "
         f"tiers {trial['tier1']:.0f} + {trial['tier2']:.2f} + {trial['tier3']:.2f}, "
         f"total {trial['total']:.2f}, {trial['duration']:.2f} s, peak {trial['peak_force']:.1f} N"
     )
@@ -83,10 +85,14 @@ def knowledge_lines(results: dict[str, Any]) -> list[str]:
         return [GROUND_TRUTH]
     if not settings.get("sealed"):
         return []
+    if SEALED_SEED in results:
+        return ["sealed: the seed is withheld until every trial has run"]
     seed = settings["seed"]
     if seed < GUESSABLE_SEEDS:
         return [f"sealed, but a controller can guess a seed as small as {seed}; leave out --seed"]
-    return [f"sealed: the controller had no seed; repeat the run with --sealed --seed {seed}"]
+    return [
+        f"sealed: the controller was not given the seed; repeat the run with --sealed --seed {seed}"
+    ]
 
 
 def success_line(summary: dict[str, Any]) -> str:

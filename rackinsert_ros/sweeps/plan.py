@@ -11,10 +11,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from rackinsert_ros.config import user_path, validate
+from rackinsert_ros.config import merged, user_path, validate
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import RUNS
+from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error, open_seal, seal_seed
 from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.sweeps.keys import label, labels
 
@@ -60,20 +61,30 @@ class Plan(BaseModel):
                 yield Point(controller, dict(zip(self.vary, values, strict=True)))
 
 
-def write_plan(folder: Path, plan: Plan) -> None:
+def write_plan(folder: Path, plan: Plan, reveal_seed: bool = False) -> None:
+    """A sealed sweep's seed is withheld, unless `reveal_seed`."""
+    stored = plan.model_dump()
+    if plan.flags.get("sealed") and not reveal_seed:
+        stored[SEALED_SEED] = seal_seed(plan.flags["seed"])
+        stored["flags"]["seed"] = None
     with replacing(folder / PLAN) as draft:
-        draft.write_text(json.dumps(plan.model_dump(), indent=2) + "\n", encoding="utf-8")
+        draft.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
 
 def read_plan(folder: Path) -> Plan:
     """Raises `InputError` if the folder holds no sweep."""
     path = folder / PLAN
     try:
-        return validate(Plan, json.loads(path.read_bytes()))
+        stored = json.loads(path.read_bytes())
+        if not (isinstance(stored, dict) and SEALED_SEED in stored):
+            return validate(Plan, stored)
+        if (seed := open_seal(stored[SEALED_SEED])) is not None:
+            return validate(Plan, merged(stored, {"flags": {"seed": seed}}))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; name a sweep's folder") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged ({one_line(error)}); copy it again") from error
+    raise no_key_error(folder)
 
 
 def sweep_folder(path: str | Path | None) -> Path:

@@ -8,6 +8,7 @@ from rackinsert_ros.batch import check_same_objects, fill, start_pool
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.lifecycle import OpenRun
 from rackinsert_ros.runs.folder.reader import REPORT, Run
+from rackinsert_ros.runs.folder.seal import offer_seed
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.terminal_text import as_typed, fault_line, knowledge_lines, success_line
@@ -17,6 +18,7 @@ from rackinsert_ros.sweeps.limits import verdict
 from rackinsert_ros.sweeps.page import TABLE, sweep_caveats, write_sweep
 from rackinsert_ros.sweeps.plan import Plan, Point
 from rackinsert_ros.sweeps.preparing import Request, create_runs, find_plan
+from rackinsert_ros.sweeps.sealing import reveal_seed, withholding_seed
 from rackinsert_ros.sweeps.stored import Sweep
 
 
@@ -28,10 +30,12 @@ def run_sweep(request: Request, progress: Progress) -> Sweep:
         RackInsertError: the sweep was cut short.
         KeyboardInterrupt: likewise. Its note, like the error's message, says how to go on.
     """
+    offer_seed(request.options.seed)
     folder, plan = find_plan(request)
     address, workers = request.execution.ray, request.execution.workers
     with contextlib.nullcontext() if address is None else ray_cluster(address, workers):
-        folder = create_runs(folder, plan, request)
+        with withholding_seed(folder):
+            folder = create_runs(folder, plan, request)
         try:
             _Runner(folder, plan, request, progress).run_all()
         except BaseException as error:
@@ -41,6 +45,7 @@ def run_sweep(request: Request, progress: Progress) -> Sweep:
                 write_sweep(Sweep(folder))
             raise
     with uninterrupted():
+        reveal_seed(folder)
         sweep = Sweep(folder)
         write_sweep(sweep)
     progress.print(*_summary_lines(sweep))
@@ -82,7 +87,7 @@ class _Runner:
                 first = self._code.setdefault(point.controller, pool.fingerprint)
                 check_same_code(first, pool.fingerprint, "sweep")
                 fill(run, pool, _remedy(self._folder, self._request))
-            return run.finish()
+            return run.finish(reveal_seed=False)
 
 
 def _remedy(folder: Path, request: Request) -> str:

@@ -27,12 +27,16 @@ class Identity(NamedTuple):
 
     run_id: str | None  # format version 1 has none
     trial: int
-    seed: int
+    seed: int | None  # a sealed run keeps it in `results.json` alone
 
 
-def save_record(path: Path, record: TrialRecord, recorded: bool, run_id: str | None = None) -> None:
-    """`qpos` is kept only if the trial is `recorded`, and the scene's text never."""
+def save_record(
+    path: Path, record: TrialRecord, recorded: bool, run_id: str | None = None, sealed: bool = False
+) -> None:
+    """`qpos` is kept only if the trial is `recorded`, the seed unless `sealed`, the scene never."""
     info = record.info.to_dict() | {"scene_xml": ""}
+    if sealed:
+        info["seed"] = None
     header = {"run_id": run_id, "info": info, "ending": asdict(record.ending)}
     columns = dict(vars(record.history))
     if not recorded or record.history.qpos is None:
@@ -46,13 +50,16 @@ def load_identity(path: Path) -> Identity:
         return Identity(header.get("run_id"), header["info"]["index"], header["info"]["seed"])
 
 
-def load_record(path: Path, scene_xml: str = "") -> TrialRecord:
+def load_record(path: Path, scene_xml: str = "", seed: int | None = None) -> TrialRecord:
+    """`scene_xml` and `seed` supply what the file does not hold."""
     with _opened(path) as (header, archive):
         columns = {name: archive[name] for name in archive.files if History.is_column(name)}
         if not columns.keys() >= _ALWAYS_STORED:
             raise ValueError(f"it lacks {min(_ALWAYS_STORED - columns.keys())}")
         if len({len(column) for column in columns.values()}) > 1:
             raise ValueError("its arrays differ in length")
+        if header["info"]["seed"] is None:
+            header["info"]["seed"] = seed
         info = TrialInfo.from_dict(header["info"] | {"scene_xml": scene_xml})
         return TrialRecord(info, History(**columns), Ending(**header["ending"]))
 

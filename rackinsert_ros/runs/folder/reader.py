@@ -15,6 +15,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
 from rackinsert_ros.runs.folder.results_file import PENDING, RESULTS, read_results
+from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error
 from rackinsert_ros.runs.folder.signals import signals_of
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -48,7 +49,8 @@ def is_part_of_run(path: Path, new_run: Path | None = None) -> bool:
 class Run:
     """A stored run, finished or not. With no path, the newest under `runs/`.
 
-    With `warn`, opening it logs its `problems`.
+    With `warn`, opening it logs its `problems`. An unfinished sealed run's seeds need the user's
+    key. Without that, the run is refused if it `needs_seed`, and otherwise its seeds are None.
 
     Attributes:
         path: the folder.
@@ -57,12 +59,16 @@ class Run:
         trials: its `trials`, a dict for each, in order.
     """
 
-    def __init__(self, path: str | Path | None = None, warn: bool = True) -> None:
+    def __init__(
+        self, path: str | Path | None = None, warn: bool = True, needs_seed: bool = True
+    ) -> None:
         path = user_path(path or _newest())
         self.path = path.parent if path.name in (RESULTS, REPORT) else path
         if path.parent.name == "trials" and (path / ARCHIVE).exists():
             raise InputError(f"{path} is one trial; name its run, {path.parents[1]}")
         self._hold(*read_results(self.path))
+        if needs_seed:
+            self._require_seed()
         if warn and self.problems:
             logging.getLogger(__name__).warning(
                 "warning: in %s, %s; copy the run again, or resume it to run those trials again",
@@ -82,6 +88,15 @@ class Run:
         self.results, self.settings = results, settings
         self.summary: dict[str, Any] = results["summary"]
         self.trials: list[TrialResult] = results["trials"]
+
+    def _require_seed(self) -> None:
+        if self.results["settings"]["seed"] is None:
+            raise no_key_error(self.path)
+
+    @property
+    def withholds_seed(self) -> bool:
+        """Whether the run is sealed and unfinished, so that no file in it may show a seed."""
+        return SEALED_SEED in self.results
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: inserted {self.summary['inserted']} of {len(self.trials)}>"
@@ -120,6 +135,7 @@ class Run:
         Raises:
             InputError: the run has no such trial, or it had no simulated cameras.
         """
+        self._require_seed()
         return StoredImages(self.setup, self.record(self.trial(index)["index"]))
 
     def is_recorded(self, index: int) -> bool:
@@ -130,16 +146,21 @@ class Run:
         folder = trial_folder(self.path, index)
         if not (folder / ARCHIVE).exists():
             self.trial(index)
-        if load_identity(folder / ARCHIVE) != self._identity(index):
+        if not self._is_trial(load_identity(folder / ARCHIVE), index):
             raise InputError(
                 f"{folder / ARCHIVE} is another trial's; copy the run again, or resume it"
             )
         scene = folder / SCENE
         text = scene.read_bytes().decode(errors="replace") if scene.exists() else ""
-        return load_record(folder / ARCHIVE, text)
+        return load_record(folder / ARCHIVE, text, self._seed_of(index))
 
-    def _identity(self, index: int) -> Identity:
-        return Identity(self.results.get("id"), index, self.settings.seed + index)
+    def _seed_of(self, index: int) -> int | None:
+        first: int | None = self.results["settings"]["seed"]
+        return None if first is None else first + index
+
+    def _is_trial(self, stored: Identity, index: int) -> bool:
+        same_seed = stored.seed in (None, self._seed_of(index))
+        return same_seed and stored.run_id == self.results.get("id") and stored.trial == index
 
     @functools.cached_property
     def damaged(self) -> dict[int, str]:
@@ -158,14 +179,14 @@ class Run:
         return found
 
     def _damage(self, trial: TrialResult) -> str | None:
-        identity = self._identity(trial["index"])
-        if trial["seed"] != identity.seed or not 0 <= identity.trial < self.settings.trials:
+        index = trial["index"]
+        if trial["seed"] != self._seed_of(index) or not 0 <= index < self.settings.trials:
             return "from another run"
         try:
-            stored = load_identity(trial_folder(self.path, identity.trial) / ARCHIVE)
+            stored = load_identity(trial_folder(self.path, index) / ARCHIVE)
         except InputError:
             return f"without a readable {ARCHIVE}"
-        return None if stored == identity else f"stored with another trial's {ARCHIVE}"
+        return None if self._is_trial(stored, index) else f"stored with another trial's {ARCHIVE}"
 
     @property
     def problems(self) -> list[str]:

@@ -17,6 +17,7 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION, READABLE_VERSIONS, read_settings
 from rackinsert_ros.runs.folder.results_schema import PendingTrial, StoredResults, StoredTrial
+from rackinsert_ros.runs.folder.seal import SEALED_SEED, open_seal, with_seed
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.scoring.summary import summarise
@@ -26,14 +27,21 @@ PENDING = "pending.jsonl"
 
 
 def write_results(folder: Path, results: dict[str, Any], trials: list[TrialResult]) -> None:
-    """`results` is all but the trials. Each of those takes a line."""
+    """`results` is all but the trials. Each of those takes a line.
+
+    If the results have a `SEALED_SEED`, no seed is written.
+    """
+    stored: Iterable[TrialResult] = trials
+    if SEALED_SEED in results:
+        results = with_seed(results, None)
+        stored = map(_without_seed, trials)
     head = json.dumps(results, indent=2).removesuffix("\n}")
     with (
         replacing(folder / RESULTS) as draft,
         draft.open("w", buffering=2**18, encoding="utf-8") as file,
     ):
         file.write(f'{head},\n  "trials": [')
-        lines = enumerate(json.dumps(trial, default=dict) for trial in trials)
+        lines = enumerate(json.dumps(trial, default=dict) for trial in stored)
         file.writelines(f"{',' * (place > 0)}\n    {line}" for place, line in lines)
         file.write("\n  ]\n}\n")
     with writing(folder / PENDING):
@@ -44,10 +52,16 @@ def append_pending(
     folder: Path, trial: TrialResult, files: Iterable[Path], changes: dict[str, Any]
 ) -> None:
     """`files` are the trial's. `changes` brings the other keys of the results up to date."""
+    if SEALED_SEED in changes:
+        trial = _without_seed(trial)
     with writing(folder / PENDING), (folder / PENDING).open("a", encoding="utf-8") as journal:
         checksums = {file.relative_to(folder).as_posix(): _checksum(file) for file in files}
         entry = {"trial": trial, "changes": changes, "checksums": checksums}
         journal.write(json.dumps(entry) + "\n")
+
+
+def _without_seed(trial: TrialResult) -> TrialResult:
+    return {**trial, "seed": None}
 
 
 def _checksum(file: Path) -> int:
@@ -62,7 +76,10 @@ def _are_whole(folder: Path, checksums: dict[str, int]) -> bool:
 
 
 def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
-    """The results, with the pending trials among them, and their settings."""
+    """The results, with the pending trials among them, and their settings.
+
+    Seeds that a sealed run withholds are filled in, or else are None for want of the key.
+    """
     path = folder / RESULTS
     pending = _pending_lines(folder / PENDING)  # first, as a run may go on to move them
     results = _read_json(path)
@@ -72,15 +89,31 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
             validate(StoredTrial, trial, f"trials.{place}")
         if (count := len(results["trials"])) != results["summary"]["trials"]:
             raise InputError(f"it lists {count} trials, and its summary counts another number")
-        settings = read_settings(results["settings"], results["format_version"])
+        settings = _settings_of(results)
         if pending:
             path = folder / PENDING
             results = _with_pending(folder, results, pending, settings.setup.varies)
-            settings = read_settings(results["settings"], results["format_version"])
+            settings = _settings_of(results)
+        if SEALED_SEED in results:
+            return _unsealed(results, settings)
     except (ValueError, RecursionError) as error:
         cause = str(error).partition(";")[0]
         raise InputError(f"{path} is damaged ({cause}); copy the run again") from error
     return results, settings
+
+
+def _settings_of(results: dict[str, Any]) -> RunSettings:
+    if SEALED_SEED in results:
+        results = with_seed(results, 0)  # `_unsealed` replaces it
+    return read_settings(results["settings"], results["format_version"])
+
+
+def _unsealed(results: dict[str, Any], settings: RunSettings) -> tuple[dict[str, Any], RunSettings]:
+    seed = open_seal(results[SEALED_SEED])
+    if seed is not None:
+        for trial in results["trials"]:
+            trial["seed"] = seed + trial["index"]
+    return with_seed(results, seed), settings.model_copy(update={"seed": seed})
 
 
 def _pending_lines(path: Path) -> list[bytes]:

@@ -11,7 +11,7 @@ class _Shape(BaseModel):
 
 class StoredTrial(_Shape):
     index: int
-    seed: int
+    seed: int | None  # None while a sealed run withholds it
     connector: str
     port: str
     draws: dict[str, float]
@@ -68,6 +68,7 @@ class StoredResults(_Shape):
     versions: _Versions
     ground_truth_subscribers: list[str]
     compute_time: _ComputeTime
+    sealed_seed: str | None = None
     scene_copy: str | None = None
     summary: _Summary
     trials: list[Any]  # each is checked by itself, which keeps no second copy of them all

@@ -24,12 +24,13 @@ from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder import reader
-from rackinsert_ros.runs.folder.archive import load_record, save_record
+from rackinsert_ros.runs.folder.archive import load_identity, load_record, save_record
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
 from rackinsert_ros.runs.folder.packed import PackedValues
 from rackinsert_ros.runs.folder.results_file import PENDING, append_pending, write_results
 from rackinsert_ros.runs.folder.scene_copy import copy_scene
+from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.syncing import SYNC_PERIOD, SyncBatch, sync_together, tree
 from rackinsert_ros.runs.folder.trace import write_trace
 from rackinsert_ros.runs.settings import RunSettings
@@ -52,7 +53,11 @@ def check_free(out: str | Path) -> Path:
 
 
 def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
-    """Start a run folder, by default a new one under `runs/`. Raises before it harms anything."""
+    """Start a run folder, by default a new one under `runs/`. Raises before it harms anything.
+
+    A sealed run withholds its seed from the start.
+    """
+    seal = {SEALED_SEED: seal_seed(settings.seed)} if settings.sealed else {}
     try:
         path = check_free(out) if out else new_folder()
         old_parent = next(parent for parent in path.parents if parent.exists())
@@ -71,6 +76,7 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
         "ground_truth_subscribers": [],
         "compute_time": {"ticks": 0, "total": 0.0, "max": 0.0},
         "summary": summarise([], settings.setup.varies, 0.0),
+        **seal,
     }
     with writing(path), _removed_on_failure(path / "trials", path / "scene"):
         if scene := settings.setup.suite.user_model:
@@ -196,7 +202,7 @@ class RunWriter:
         shutil.rmtree(folder, ignore_errors=True)  # what an interrupted run left of it
         with writing(folder), _removed_on_failure(folder):
             folder.mkdir()
-            save_record(folder / reader.ARCHIVE, record, recorded, self.results.get("id"))
+            self._save_archive(folder / reader.ARCHIVE, record, recorded)
             if recorded:
                 write_trace(folder / reader.TRACE, record.history)
                 (folder / reader.SCENE).write_bytes(record.info.scene_xml.encode())
@@ -211,7 +217,20 @@ class RunWriter:
         with replacing(folder / reader.ARCHIVE) as draft:
             (folder / reader.TRACE).unlink(missing_ok=True)
             (folder / reader.SCENE).unlink(missing_ok=True)
-            save_record(draft, load_record(folder / reader.ARCHIVE), False, self.results.get("id"))
+            self._save_archive(draft, load_record(folder / reader.ARCHIVE), recorded=False)
+
+    def _save_archive(self, path: Path, record: TrialRecord, recorded: bool) -> None:
+        save_record(path, record, recorded, self.results.get("id"), self.settings.sealed)
+
+    def _clear_trials_of_seeds(self) -> None:
+        """Release 2 wrote a sealed trial's seed into its archive, as it did any other's."""
+        listed = {reader.trial_folder(self.path, trial["index"]) for trial in self.trials}
+        for archive in self.path.glob(f"trials/*/{reader.ARCHIVE}"):
+            if archive.parent not in listed:  # damaged or unfinished, and so to be run again
+                shutil.rmtree(archive.parent)
+            elif load_identity(archive).seed is not None:
+                with replacing(archive) as draft:
+                    self._save_archive(draft, load_record(archive), recorded=True)
 
     def save(self, finished: bool = False) -> None:
         """Write `results.json`. Call it last, also when the run is cut short."""

@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -37,10 +37,17 @@ _MAX_STACK_BYTES = 2**20
 class ChildProcess:
     """Runs `serve(connection, *files)` of `module`. The first of the `files` is for its stack.
 
-    With a `lifeline`, which it only inherits, it leads a session of its own.
+    With a `lifeline`, which it only inherits, it leads a session of its own. Its `environment` is
+    by default this process's.
     """
 
-    def __init__(self, module: str, files: Sequence[int], lifeline: int | None = None) -> None:
+    def __init__(
+        self,
+        module: str,
+        files: Sequence[int],
+        lifeline: int | None = None,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
         self._stack_file, self._idle = files[0], False
         self._connection, far_end = multiprocessing.Pipe()
         with far_end:
@@ -48,7 +55,7 @@ class ChildProcess:
             code = _BOOTSTRAP.format(module=module)
             self.popen = subprocess.Popen(
                 [sys.executable, "-P", "-c", code, " ".join(map(str, files)), *map(str, sys.path)],
-                env=PROCESS_DEFAULTS | dict(os.environ),
+                env=PROCESS_DEFAULTS | dict(environment),
                 pass_fds=files if lifeline is None else (*files, lifeline),
                 start_new_session=lifeline is not None,
             )

@@ -14,6 +14,8 @@ from rackinsert_ros.contract import Command, Observation, Task
 from rackinsert_ros.control.host import HostedController
 from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.folder.seal import NO_KEY
+from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.runs.workers import process
 from rackinsert_ros.runs.workers.loading import ControllerSource
 from rackinsert_ros.runs.workers.pool import check_same_code
@@ -23,10 +25,11 @@ from rackinsert_ros.runs.workers.sealed_images import ImageClient, ImageServer
 class SealedController:
     """In the worker, stands in for the controller of one trial after another."""
 
-    def __init__(self, source: ControllerSource, stack_file: int) -> None:
+    def __init__(self, source: ControllerSource, stack_file: int, first_seed: int) -> None:
         # A notebook's cell may hold the seed too.
         self._source = replace(source, objects=replace(source.objects, cells={}))
         self._stack_file = stack_file
+        self._environment = _environment_without(first_seed)
         self._child: process.ChildProcess | None = None
         self._seed = 0
 
@@ -34,7 +37,8 @@ class SealedController:
         """Start the process, and wait until it has loaded the controller. Returns its digest."""
         self._images = ImageServer()
         with self._images.far_end as far_end:
-            self._child = process.ChildProcess(__name__, [self._stack_file, far_end.fileno()])
+            files = [self._stack_file, far_end.fileno()]
+            self._child = process.ChildProcess(__name__, files, environment=self._environment)
         try:
             self._digest: str = self._ask(self._source)
         except ControllerError as error:
@@ -77,6 +81,14 @@ class SealedController:
             self._child.await_exit()
             self._child.popen.kill()
             self._child = None
+
+
+def _environment_without(seed: int) -> dict[str, str]:
+    """A shell, `make` or `sudo` may have put the seed that was given into a variable."""
+    environment = dict(os.environ) | {NO_KEY: "1"}
+    if seed < GUESSABLE_SEEDS:  # it is no secret, and its digits may be in any value
+        return environment
+    return {name: value for name, value in environment.items() if str(seed) not in value}
 
 
 def serve(connection: Connection, stack_file: int, image_pipe: int) -> None:

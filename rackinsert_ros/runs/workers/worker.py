@@ -39,7 +39,7 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
     journal, session = Journal(journal_file), HardwareSession()
     with process.answering_with_errors(connection), contextlib.ExitStack() as stack:
         settings, source = connection.recv()
-        sealed = SealedController(source, stack_file) if settings.sealed else None
+        sealed = SealedController(source, stack_file, settings.seed) if settings.sealed else None
         # A sealed controller's process writes its own stack, and is waited for.
         stop_robot = session.close if settings.setup.hardware or sealed else None
         process.end_when_told(None if sealed else stack_file, stop_robot)
