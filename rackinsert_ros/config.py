@@ -1,8 +1,7 @@
 """Reads YAML settings into typed models, and finds the files that ship with the package."""
 
 import functools
-import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,14 +9,7 @@ import pydantic
 
 from rackinsert_ros.config_errors import first_problem
 from rackinsert_ros.errors import InputError, RackInsertError, suggest
-from rackinsert_ros.yaml_parser import (
-    MAX_DEPTH,
-    MAX_VALUES,
-    ParsedYaml,
-    parse_yaml,
-    too_deep,
-    too_many_values,
-)
+from rackinsert_ros.yaml_parser import MAX_DEPTH, MAX_VALUES, parse_yaml, too_deep, too_many_values
 
 MAX_BYTES = 256 * 1024
 
@@ -104,27 +96,23 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     return content
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """A YAML 1.2 mapping that no model will check, such as a controller's parameters.
+def read_yaml(
+    path: Path, untyped: bool = False, may_be_empty: Collection[str] = ()
+) -> dict[str, Any]:
+    """The mapping in a YAML 1.2 file. An empty file is an empty mapping.
 
-    An empty file is an empty mapping. Logs a warning of a key without a value, and of text such as
-    `no`, which Python would take for true. Raises `InputError` for a bad file.
+    Args:
+        path: the file.
+        untyped: no model will check the values; see `parse_yaml`.
+        may_be_empty: keys that may stand without a value.
+
+    Raises:
+        InputError: the file cannot be read, or is no such mapping.
     """
-    parsed = _read_mapping(path)
-    _warn([*parsed.warnings, *parsed.text_warnings])
-    return parsed.data or {}
-
-
-def _read_mapping(path: Path, may_be_empty: Collection[str] = ()) -> ParsedYaml:
-    parsed = parse_yaml(read_bytes(path), path, may_be_empty)
-    if not isinstance(parsed.data, dict | None):
+    data = parse_yaml(read_bytes(path), path, untyped, may_be_empty)
+    if not isinstance(data, dict | None):
         raise InputError(f"{path}: expected lines of the form 'key: value'")
-    return parsed
-
-
-def _warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        logging.getLogger(__name__).warning("warning: %s", warning)
+    return data or {}
 
 
 def check_size(data: object, path: Path) -> None:
@@ -145,10 +133,7 @@ def _walk(data: object, depth: int = 0) -> Iterator[tuple[object, int]]:
 
 def load_config(model: type[ConfigT], path: Path) -> ConfigT:
     """The YAML file at `path`, checked against `model`. Raises `InputError` for a bad file."""
-    parsed = _read_mapping(path)
-    config = validate(model, parsed.data or {}, path)
-    _warn(parsed.warnings)
-    return config
+    return validate(model, read_yaml(path), path)
 
 
 def load_extended(
@@ -162,42 +147,40 @@ def load_extended(
 
     That is a shipped file, or a path relative to the extending file, and may extend another in
     turn. Mappings are merged at every depth, `overrides` last, and lists are replaced. A path is
-    relative to the file that gives it, or in `overrides` to the working directory. A key without
-    a value is warned of, but for those in `may_be_empty`.
+    relative to the file that gives it, or in `overrides` to the working directory. The keys in
+    `may_be_empty` may stand without a value, in a file that extends no other.
 
     Raises `InputError` for a bad file or a cycle.
     """
     path = find_config(name, kind)
     files = _with_extended_files(path, kind, may_be_empty)
-    layers = {file: parsed.data for file, parsed in reversed(files.items())}
     data: dict[str, Any] = {}
-    for file, layer in layers.items():
+    for file, layer in reversed(files.items()):
         data = merged(data, _with_absolute_paths(layer, file.parent))
     data = merged(data, _with_absolute_paths(overrides or {}, Path()))
     try:
-        config = model.model_validate(data, context={"folder": path.parent})
+        return model.model_validate(data, context={"folder": path.parent})
     except pydantic.ValidationError as error:
         location, problem = first_problem(model, error)
         if _sets(overrides, location):
             raise InputError(problem) from None
-        culprit = next((file for file in files if _sets(layers[file], location)), path)
+        culprit = next((file for file in files if _sets(files[file], location)), path)
         raise InputError(f"{culprit}: {problem}") from None
-    _warn(warning for parsed in files.values() for warning in parsed.warnings)
-    return config
 
 
 def _with_extended_files(
     path: Path, kind: str, may_be_empty: Collection[str]
-) -> dict[Path, ParsedYaml]:
+) -> dict[Path, dict[str, Any]]:
     """`path`, the file that it extends, and so on, each without its key `extends`."""
-    files: dict[Path, ParsedYaml] = {}
+    files: dict[Path, dict[str, Any]] = {}
     while path not in files:
-        files[path] = _read_mapping(path, may_be_empty)
-        data = files[path].data
+        data = files[path] = read_yaml(path, may_be_empty=may_be_empty)
         if not data:
             raise InputError(f"{path} sets nothing; start from a file in config/{kind}")
         if "extends" not in data:
             return files
+        if may_be_empty:
+            read_yaml(path)  # which refuses those too: here they would erase what is extended
         base = data.pop("extends")
         if not base or not isinstance(base, str):
             raise InputError(f"{path}: extends: name one file, or one in config/{kind}")

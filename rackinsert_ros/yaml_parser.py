@@ -1,9 +1,8 @@
-"""Parses YAML 1.2 within limits, and notes what its author may have meant otherwise."""
+"""Parses YAML 1.2 within limits, and refuses what its author may have meant otherwise."""
 
 import functools
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,43 +17,54 @@ from rackinsert_ros.errors import InputError, one_line
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # with aliases and merge keys expanded
 _TAG = "tag:yaml.org,2002:"
-# Unquoted text that people write for something else, and what YAML 1.2 would need.
-_MISTAKEN_TEXT = {
-    r"yes|on|true": "true",
-    r"no|off|false": "false",
-    r"none|null": "null",
-    r"[-+\N{MINUS SIGN}]?\d+,\d+(e[-+]?\d+)?": "a number with a decimal point",
-    r"\N{MINUS SIGN}[\d.]+(e[-+]?\d+)?": "a number with a plain minus sign",
+# Unquoted text that people write for something else: what they mean, and its type in YAML.
+_RESPELLED = {
+    r"(?i:yes|on|true)": ("true", "bool"),
+    r"(?i:no|off|false)": ("false", "bool"),
+    r"None": ("null", "null"),
+}
+# Unquoted text that has two meanings, and how to write each.
+_AMBIGUOUS = {
+    r"(?i:none|null)": "write null for no value",
+    r"[-+\N{MINUS SIGN}]?[\d.]*\d,\d[\d.]*([eE][-+]?\d+)?": (
+        "write a number with a decimal point and no comma, or a list in [brackets]"
+    ),
+    r"[\N{MINUS SIGN}\N{EN DASH}][\d.]+([eE][-+]?\d+)?": "write a number with a plain minus sign",
 }
 
 
-@dataclass(frozen=True)
-class ParsedYaml:
-    data: Any
-    warnings: list[str]
-    text_warnings: list[str]
-    """Of text such as `no`. They matter only where no model says which type a value has."""
-
-
 def parse_yaml(
-    content: bytes, source: str | Path, may_be_empty: Collection[str] = ()
-) -> ParsedYaml:
+    content: bytes, source: str | Path, untyped: bool = False, may_be_empty: Collection[str] = ()
+) -> Any:
     """Parse one document, in UTF-8 or in UTF-16 with a byte-order mark.
 
-    Raises `InputError` for invalid YAML, and beyond `MAX_DEPTH` or `MAX_VALUES`. Errors and
-    warnings name `source` and the line. The keys in `may_be_empty` get no warning without a value.
+    Args:
+        content: the document.
+        source: the file or the key that it came from, for errors.
+        untyped: no model will say which type each value has, as with a controller's parameters.
+            Unquoted `on`, `off`, `yes`, `no` and `None` are then read as people mean them, and
+            text such as `0,5` is refused.
+        may_be_empty: keys that may stand without a value.
+
+    Raises:
+        InputError: the YAML is invalid, is beyond `MAX_DEPTH` or `MAX_VALUES`, or has a key that
+            is empty or given twice.
     """
     parser = YAML(typ="safe", pure=True)
-    parser.Reader, parser.Constructor = _ReaderOfTabs, _Constructor
+    parser.Reader = _ReaderOfTabs
+    parser.Constructor = _Constructor
     parser.max_depth = MAX_DEPTH + 1
     try:
         root = parser.compose(content)
         if root is None:
-            return ParsedYaml(None, [], [])
-        nodes = _nodes_within_limits(root, source)  # first, since construction expands merge keys
-        warnings = [text for node in nodes for text in _warnings(node, source, may_be_empty)]
-        text_warnings = [text for node in nodes for text in _text_warnings(node, source)]
-        return ParsedYaml(parser.constructor.construct_document(root), warnings, text_warnings)
+            return None
+        # Before construction, which expands merge keys.
+        for node in _nodes_within_limits(root, source):
+            if isinstance(node, MappingNode):
+                _check_keys(node, source, may_be_empty)
+            if untyped and _is_unquoted_text(node):
+                _read_as_meant(node, source)
+        return parser.constructor.construct_document(root)
     except InputError:
         raise
     except MaxDepthExceededError:
@@ -133,29 +143,43 @@ def _children(node: Node, depth: int) -> Iterator[tuple[Node, int]]:
                 yield value, depth
 
 
-def _warnings(node: Node, source: str | Path, may_be_empty: Collection[str]) -> Iterator[str]:
-    if not isinstance(node, MappingNode):
-        return
+def _place(node: Node, source: str | Path) -> str:
+    """A file and its line, or the key of a value from the command line."""
+    if isinstance(source, Path):
+        return f"{source}:{node.start_mark.line + 1}"
+    return source
+
+
+def _check_keys(mapping: MappingNode, source: str | Path, may_be_empty: Collection[str]) -> None:
+    """A key that was left empty would be null, which turns a rule off."""
     seen = set()
-    for key, value in node.value:
+    for key, value in mapping.value:
         if not isinstance(key, ScalarNode):
             continue
-        place = f"{source}:{key.start_mark.line + 1}: {key.value!r:.60}"
+        place = f"{_place(key, source)}: {key.value!r:.60}"
         if value.tag == f"{_TAG}null" and not value.value and key.value not in may_be_empty:
-            yield f"{place} has no value, and is read as null; give one, or write null"
-        if key.value in seen:  # ruamel.yaml refuses this, but not beside a merge key
-            yield f"{place} is given twice, and the last one counts; remove one"
+            raise InputError(f"{place} has no value; give one, write null, or remove the key")
+        if key.value in seen:
+            raise InputError(f"{place} is given twice; remove one")
         seen.add(key.value)
 
 
-def _text_warnings(node: Node, source: str | Path) -> Iterator[str]:
-    if not isinstance(node, ScalarNode) or node.tag != f"{_TAG}str" or node.style:
-        return
-    for pattern, meant in _MISTAKEN_TEXT.items():
-        if re.fullmatch(pattern, node.value, re.IGNORECASE):
-            yield (
-                f"{source}:{node.start_mark.line + 1}: {node.value!r:.60} is text in YAML 1.2; "
-                f"write {meant}, or put it in quotes if you mean the text"
+def _is_unquoted_text(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and node.tag == f"{_TAG}str" and not node.style
+
+
+def _read_as_meant(text: Node, source: str | Path) -> None:
+    """Python takes any text for true, so `off` must not reach a controller as text."""
+    for pattern, (meant, kind) in _RESPELLED.items():
+        if re.fullmatch(pattern, text.value):
+            text.value = meant
+            text.tag = f"{_TAG}{kind}"
+            return
+    for pattern, advice in _AMBIGUOUS.items():
+        if re.fullmatch(pattern, text.value):
+            raise InputError(
+                f"{_place(text, source)}: {text.value!r:.60} is ambiguous; {advice}, "
+                "or put it in quotes if you mean the text"
             )
 
 

@@ -67,7 +67,11 @@ def test_extending_changes_only_the_keys_that_are_given(tmp_path):
         ("connectors: [sc]", "ports: none takes sc"),
         ("connectors: sc", "connectors: expected a list"),
         ("layout: 0.05", "layout: expected keys of its own"),
-        ("extends: random\nlayout:\n", "layout: has no value"),
+        ("extends: random\nlayout:\n", "suite.yaml:2: 'layout' has no value"),
+        ("extends: contact\ncable:\n", "suite.yaml:2: 'cable' has no value"),
+        ("extends: contact\nlatency: 0.01", "latency: must be a multiple .* not 0.01 s"),
+        ("extends: contact\nlatency: [0, 0.05]", "latency: must be a multiple .* not 0.05 s"),
+        ("{<<: {timestep: 1}, time_limit: 1, time_limit: 2}", "'time_limit' is given twice"),
         ("time_limit: 1,5", "time_limit: .*not '1,5'"),
         ("time_limit: .nan", "time_limit: .*finite"),
         ("time_limit: true", "time_limit: expected a number"),
@@ -76,7 +80,7 @@ def test_extending_changes_only_the_keys_that_are_given(tmp_path):
         ("time_limit: -1", "time_limit: .*greater than 0"),
         ("time_limit: 1e9", "at most 1000000 ticks"),
         ("friction: [0.6, 0.2]", r"\[low, high\]"),
-        ("time_limit: 5\ntime_limit: 6", r"suite.yaml:2: .*duplicate key"),
+        ("time_limit: 5\ntime_limit: 6", "suite.yaml:2: 'time_limit' is given twice"),
         ("layout:\n\tcard_slide: 0", "suite.yaml:2: .*indented with a tab"),
         ("time_limit: !!bool x", "suite.yaml:1: .*'x' is not a valid bool"),
         ('time_limit: !!float ""', "'' is not a valid float"),
@@ -85,7 +89,7 @@ def test_extending_changes_only_the_keys_that_are_given(tmp_path):
         ("a: !!omap [{b: 1}, {b: 2}]", "not valid YAML: a tag"),
         ("%YAML 1.3\n---\ntime_limit: 1", "not valid YAML: .*version"),
         ("extends: [random]", "extends: name one file"),
-        ("extends:", "extends: name one file"),
+        ("extends:", "'extends' has no value"),
         ("extends: gone.yaml", "suite.yaml: extends: .*No such file.*gone.yaml"),
         ("extends: suite.yaml", "forms a cycle"),
         ("# Prüfung".encode("cp1252"), "UTF-8"),
@@ -154,42 +158,13 @@ def test_a_tab_inside_a_value_stays(tmp_path):
     assert config.read_yaml(tmp_path / "p.yaml") == expected
 
 
-@pytest.mark.parametrize(
-    ("typed", "value", "advice"),
-    [
-        ("no", "no", "write false"),
-        ("Off", "Off", "write false"),
-        ("[YES]", ["YES"], "write true"),
-        ("{deep: None}", {"deep": "None"}, "write null"),
-        ("0,5", "0,5", "decimal point"),
-        ("\N{MINUS SIGN}1.5", "\N{MINUS SIGN}1.5", "minus sign"),
-        ("", None, "has no value"),
-        ("{<<: {a: 0}, b: 1, b: 2}", {"a": 0, "b": 2}, "given twice"),
-    ],
-)
-def test_a_parameter_that_may_be_misread_is_kept_with_a_warning(
-    tmp_path, caplog, typed, value, advice
-):
-    (tmp_path / "p.yaml").write_bytes(f"gain: 1\nsearch: {typed}\n".encode())
-    assert config.read_yaml(tmp_path / "p.yaml") == {"gain": 1, "search": value}
-    (warning,) = caplog.messages
-    assert warning.startswith(f"warning: {tmp_path / 'p.yaml'}:2: ")
-    assert advice in warning
-
-
-def test_what_is_unambiguous_gets_no_warning(tmp_path, caplog):
-    write(tmp_path, {"p.yaml": "a: 'no'\nb: false\nc: null\nd: ~\ne: y\non: nothing"})
-    config.read_yaml(tmp_path / "p.yaml")
-    write(tmp_path, {"s.yaml": "extends: default\nmeasure_jerk: no\novershoot_tolerance: null"})
-    assert load_profile(tmp_path / "s.yaml").measure_jerk is False
-    assert caplog.messages == []
-
-
-def test_an_empty_value_that_turns_a_rule_off_is_warned_of(tmp_path, caplog):
+def test_only_a_written_null_turns_a_rule_off(tmp_path):
+    write(tmp_path, {"p.yaml": "extends: default\nmeasure_jerk: no\nangle_tolerance_deg: null"})
+    profile = load_profile(tmp_path / "p.yaml")
+    assert (profile.measure_jerk, profile.angle_tolerance_deg) == (False, None)
     write(tmp_path, {"p.yaml": "extends: default\nangle_tolerance_deg:\n"})
-    assert load_profile(tmp_path / "p.yaml").angle_tolerance_deg is None
-    (warning,) = caplog.messages
-    assert "p.yaml:2: 'angle_tolerance_deg' has no value" in warning
+    with pytest.raises(InputError, match=r"p\.yaml:2: 'angle_tolerance_deg' has no value"):
+        load_profile(tmp_path / "p.yaml")
 
 
 def test_extending_files_of_ones_own_keeps_each_path_beside_its_file(tmp_path):

@@ -23,6 +23,7 @@ from rackinsert_ros.config import user_path
 from rackinsert_ros.contract import Command, Controller, Observation, Task
 from rackinsert_ros.control.aic.checkout import import_name, policy_file, prepare_imports
 from rackinsert_ros.control.error_text import printable, storable
+from rackinsert_ros.control.parameters import check_parameters
 from rackinsert_ros.control.policy.onnx_file import is_onnx, onnx_controller
 from rackinsert_ros.engine.commands.checks import ControllerError, checked
 from rackinsert_ros.errors import InputError, one_line, suggest
@@ -87,22 +88,10 @@ def factory_of(name: str, controller: Any, parameters: dict[str, Any]) -> Contro
         for method in ("reset", "act"):
             if not hasattr(controller, method):
                 raise InputError(f"{name} is no controller; give it a method {method}()")
-    _check_parameters(name, controller, parameters)
+    check_parameters(name, controller, parameters)
     if name in SHIPPED:
         controller(**parameters)  # which checks the values too
     return lambda: controller(**copy.deepcopy(parameters))
-
-
-def _check_parameters(name: str, controller: Callable, parameters: dict[str, Any]) -> None:
-    signature = inspect.signature(controller)
-    if all(each.kind != each.VAR_KEYWORD for each in signature.parameters.values()):
-        for key in parameters.keys() - signature.parameters.keys():
-            hint = suggest(str(key), signature.parameters)
-            raise InputError(f"{name} has no parameter {key!r}; {hint}")
-    try:
-        signature.bind(**parameters)
-    except TypeError as error:
-        raise InputError(f"{name}: {error}; set it in the controller's parameters") from error
 
 
 def _import(source: str) -> ModuleType:

@@ -1,7 +1,5 @@
 """Finds what is wrong with a setup before its first trial. Nothing here connects to hardware."""
 
-import logging
-
 import numpy as np
 
 from rackinsert_ros.engine.arm import Arm
@@ -15,7 +13,7 @@ from rackinsert_ros.robot.hardware.wiring import wired_devices
 from rackinsert_ros.robot.names import sensor_sources
 from rackinsert_ros.world.camera import check_opengl
 from rackinsert_ros.world.cells import build_scene
-from rackinsert_ros.world.scene_warnings import scene_warnings
+from rackinsert_ros.world.scene_checks import check_scene
 from rackinsert_ros.world.simulation import Simulation
 
 
@@ -25,8 +23,7 @@ def check_setup(setup: TrialSetup, seed: int, may_render: bool = True) -> None:
         check_opengl()
     scene = build_scene(setup.suite, seed)
     simulation = Simulation(scene)
-    for warning in scene_warnings(simulation):
-        logging.getLogger(__name__).warning("warning: %s", warning)
+    check_scene(simulation)
     if not setup.robot:
         return
     arm = arm_config(setup.robot, simulation, setup.hardware)

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.robot.config import RobotConfig
-from rackinsert_ros.world.suite import Suite, whole_multiple
+from rackinsert_ros.world.suite import Suite, check_whole_ticks
 
 
 class TrialSetup(Config):
@@ -19,10 +19,7 @@ class TrialSetup(Config):
 
     @model_validator(mode="after")
     def _whole_ticks(self) -> Self:
-        if whole_multiple(self.latency, self.suite.control_period) is None:
-            raise ValueError(
-                f"latency must be a multiple of the control period, {self.suite.control_period} s"
-            )
+        check_whole_ticks("latency", self.latency, self.suite.control_period)
         return self
 
     @model_validator(mode="after")

@@ -187,7 +187,7 @@ class PoseConfig(Config):
 class RobotConfig(Config):
     """Devices, with the limits, noise and calibration of their sensors, actuators and cameras."""
 
-    noise_scale: NonNegativeFloat = 0.0
+    noise_scale: NonNegativeFloat = 1.0
     history: Annotated[int, Field(ge=1, le=100_000)] = 5
     reset_speed: Annotated[float, Field(gt=0, le=1)] = 0.1
     """On hardware a reset moves at this fraction of `vel_range`."""

@@ -2,10 +2,9 @@
 
 import ast
 import difflib
-import logging
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +33,6 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-_WITHOUT_LIMIT = {
-    "force_limit": "no force stops the robot",
-    "pos_range": "only the model limits the position",
-    "vel_range": "the config does not limit the speed",
-}
 _ENTRY_KEYS = {
     "sensor": [*SensorConfig.model_fields],
     "actuator": [*ActuatorConfig.model_fields, "range"],
@@ -50,33 +44,18 @@ _ENTRY_KEYS = {
 def load_robot_config(path: str | Path) -> RobotConfig:
     """Read a YAML file, a RoboHive `.config` file, or a file of `config/robots` by its name.
 
-    A limit that is left empty does not apply, and is logged as a warning.
-
     Raises:
         InputError: The file cannot be read, or holds a mistake.
     """
     file = find_config(path, "robots")
     if file.suffix.lower() != ".config":
-        limits = (*_WITHOUT_LIMIT, "range")  # which get a warning of their own, below
-        config = load_extended(RobotConfig, file, "robots", may_be_empty=limits)
-    else:
-        devices = _parse(file)
-        check_size(devices, file)
-        ignored = _drop_extra_keys(devices)
-        config = validate(RobotConfig, {"devices": devices, "ignored_keys": ignored}, file)
-    for problem in _null_limits(config):
-        logging.getLogger(__name__).warning(
-            "warning: %s: %s; give a value, or remove the key", file, problem
-        )
-    return config
-
-
-def _null_limits(config: RobotConfig) -> Iterator[str]:
-    """A limit that is written as null looks like a limit, and is none."""
-    for key, entry in (config.sensors | config.actuators).items():
-        for limit, effect in _WITHOUT_LIMIT.items():
-            if limit in entry.model_fields_set and getattr(entry, limit) is None:
-                yield f"{key}.{limit} is null, so {effect}"
+        return load_extended(RobotConfig, file, "robots", may_be_empty=("interface", *_ENTRY_KEYS))
+    devices = _parse(file)
+    check_size(devices, file)
+    ignored = _drop_extra_keys(devices)
+    # RoboHive's files list noise that is off until the program asks for it.
+    keys = {"devices": devices, "ignored_keys": ignored, "noise_scale": 0.0}
+    return validate(RobotConfig, keys, file)
 
 
 def _parse(file: Path) -> dict[str, Any]:

@@ -78,6 +78,8 @@ class Robot:
         self.history: deque[Reading] = deque(maxlen=config.history)
         """The last readings, oldest first."""
 
+        if not hardware:
+            _check_delays(config, self.dt)
         mujoco.mj_forward(model, data)
         self._sensors = Sensors(config, model, data, signals or {}, scale)
         self._actuators = Actuators(config, model, data, self.dt, scale)
@@ -259,3 +261,13 @@ def _steps_per_period(model: mujoco.MjModel, dt: float | None) -> int:
     if not 0 < dt < math.inf or not math.isclose(round(dt / step) * step, dt):
         raise InputError(f"dt must be a whole number of the model's {step:g} s steps, not {dt!r}")
     return round(dt / step)
+
+
+def _check_delays(config: RobotConfig, dt: float) -> None:
+    """Readings are taken once a period, so any other delay would run as a longer one."""
+    for key, sensor in config.sensors.items():
+        if not math.isclose(round(sensor.delay / dt) * dt, sensor.delay):
+            raise InputError(
+                f"robot config: {key}.delay: must be a multiple of the control period, "
+                f"{dt:g} s, not {sensor.delay:g} s"
+            )

@@ -25,7 +25,9 @@ GUESSABLE_SEEDS = 2**32  # a controller could try each seed below this
 SETUP_FLAGS = {"latency", "hardware", "unattended", "ground_truth"}  # fields of `TrialSetup`
 Record = Literal["sample", "all", "none"]
 SuiteChanges = Annotated[dict[str, Any], BeforeValidator(nested_values)]
-Parameters = Annotated[dict[str, Any], BeforeValidator(lambda given: nested_values(given, False))]
+Parameters = Annotated[
+    dict[str, Any], BeforeValidator(lambda given: nested_values(given, untyped=True))
+]
 
 
 class RunSettings(Config):
@@ -126,7 +128,7 @@ def controller_parameters(file: str, changes: dict[str, Any]) -> dict[str, Any]:
 
 def read_parameters(file: str) -> dict[str, Any]:
     path = user_path(file)
-    return storable_values(read_yaml(path), path)
+    return storable_values(read_yaml(path, untyped=True), path)
 
 
 def storable_values(values: dict[str, Any], source: object) -> dict[str, Any]:

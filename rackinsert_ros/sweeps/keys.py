@@ -1,16 +1,14 @@
 """What a sweep varies: reads `KEY=A,B,C`, and applies one value to a run's options."""
 
 import difflib
-import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rackinsert_ros.config import merged, validate
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.runs.assignments import as_yaml, nested_values
+from rackinsert_ros.runs.assignments import as_yaml, nested_values, parse_value
 from rackinsert_ros.runs.settings import RunOptions, storable_values
 from rackinsert_ros.world.suite import Suite, load_suite
-from rackinsert_ros.yaml_parser import parse_yaml
 
 _PARAMETER = "param."
 
@@ -80,12 +78,10 @@ def _parse(text: str) -> tuple[str, list[Any]]:
     key, equals, values = (part.strip() for part in text.partition("="))
     if not equals:
         raise InputError(f"write {text!r:.60} as KEY=A,B,C, with no space after a comma")
-    parsed = parse_yaml(f"[{values}]".encode(errors="surrogateescape"), key)
-    if not isinstance(parsed.data, list):
+    listed = parse_value(f"[{values}]", key, untyped=parameter_name(key) is not None)
+    if not isinstance(listed, list):
         raise InputError(f"write {text!r:.60} as KEY=A,B,C")
-    for warning in parsed.text_warnings if parameter_name(key) else ():
-        logging.getLogger(__name__).warning("warning: %s", warning.replace(":1:", ":", 1))
-    return key, parsed.data
+    return key, listed
 
 
 def _as_list(key: object, values: object) -> list[Any]:

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from rackinsert_ros.config import Config, ConfigPath, load_extended
-from rackinsert_ros.errors import suggest
+from rackinsert_ros.errors import InputError, suggest
 from rackinsert_ros.world.board.layout import PORTS
 from rackinsert_ros.world.camera_settings import CameraSettings
 from rackinsert_ros.world.rack.arm_file import Arm
@@ -68,6 +68,15 @@ def whole_multiple(value: float, unit: float) -> int | None:
     """`value / unit` if that is a whole number."""
     count = round(value / unit)
     return count if abs(count * unit - value) < 1e-9 * unit else None
+
+
+def check_whole_ticks(key: str, seconds: float, control_period: float) -> None:
+    """Raise `InputError`, which names `key`, if a time would have to be rounded to whole ticks."""
+    if whole_multiple(seconds, control_period) is None:
+        raise InputError(
+            f"{key}: must be a multiple of the control period, {control_period:g} s, "
+            f"not {seconds:g} s"
+        )
 
 
 class Layout(Config):
@@ -209,10 +218,10 @@ class Suite(Config):
     def _consistent(self) -> Self:
         if self.time_limit / self.control_period > MAX_TICKS:
             raise ValueError(f"time_limit: a trial may have at most {MAX_TICKS} ticks")
-        if self.cameras and not whole_multiple(self.cameras.period, self.control_period):
-            raise ValueError(
-                f"cameras.period: must be a multiple of the control period, {self.control_period} s"
-            )
+        if self.cameras:
+            check_whole_ticks("cameras.period", self.cameras.period, self.control_period)
+        for latency in self.latency:
+            check_whole_ticks("latency", latency, self.control_period)
         count = len(self.names.joints)
         for name, values in (("home", self.home), ("names.actuators", self.names.actuators)):
             if values is not None and len(values) != count:

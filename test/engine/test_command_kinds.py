@@ -5,6 +5,7 @@ import pytest
 from support.rack import Rig
 
 from rackinsert_ros import Command, Kinematics, Pose
+from rackinsert_ros.engine.commands.values import ControllerError, vector
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.world.suite import load_suite
@@ -157,3 +158,9 @@ def test_a_bad_command_is_named(fields, message):
     ending = Rig().trial.step(Command(**fields)).ending
     assert ending.reason == "controller_error"
     assert message in ending.message
+
+
+def test_the_limit_on_values_is_on_each_one():
+    assert vector("stiffness", [8e5] * 3, 3).tolist() == [8e5] * 3
+    with pytest.raises(ControllerError, match=r"under 1e\+06"):
+        vector("stiffness", [1e6, 0, 0], 3)

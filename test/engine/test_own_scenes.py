@@ -1,6 +1,5 @@
 """A user's MJCF, made by changing the gantry example."""
 
-import re
 from dataclasses import replace
 
 import pytest
@@ -167,15 +166,20 @@ def test_a_plug_beside_a_small_port_is_not_inserted(tmp_path, offset, outcome):
 
 
 @pytest.mark.parametrize(
-    ("changes", "warning"),
+    ("changes", "cause"),
     [
-        (SENSOR, None),
-        ((' gravcomp="1"', "", 'kp="20000"', 'kp="2000"'), "weight will pull the plug 0.5 mm"),
         ((*SENSOR, "wrist_force", "ft"), "no force sensor is called 'wrist_force'"),
         (('pos="0 0 -0.01"', 'pos="0 0 0.24"'), "bodies 'world' and 'carriage'"),
         (('range="-1 1"', 'range="0.5 1"'), "'roll' starts at .* outside its control range"),
     ],
 )
-def test_what_would_spoil_the_scores_is_warned_of(tmp_path, caplog, changes, warning):
-    check_setup(changed(tmp_path, *changes), 0)
-    assert re.search(warning, caplog.text) if warning else not caplog.text
+def test_what_would_spoil_the_scores_is_refused(tmp_path, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        check_setup(changed(tmp_path, *changes), 0)
+
+
+def test_only_servos_that_sag_are_warned_of(tmp_path, caplog):
+    check_setup(changed(tmp_path, *SENSOR), 0)
+    assert not caplog.text
+    check_setup(changed(tmp_path, ' gravcomp="1"', "", 'kp="20000"', 'kp="2000"'), 0)
+    assert "weight will pull the plug 0.5 mm" in caplog.text

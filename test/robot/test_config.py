@@ -9,7 +9,7 @@ from support.processes import rackinsert, run
 
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.robot import RobotConfig, load_robot_config
+from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.robot.hardware.registry import build_device
 
 YAML = """\
@@ -195,22 +195,25 @@ def test_show_prints_any_name_on_an_ascii_terminal(tmp_path):
 @pytest.mark.parametrize(
     ("text", "key"),
     [
-        ("arm:\n  sensor:\n  - name: wrench\n    force_limit:\n", "arm.sensor.0.force_limit"),
-        ("arm: {actuator: [{name: a, vel_range: }]}", "arm.actuator.0.vel_range"),
-        ("arm: {actuator: [{name: a, range: }]}", "arm.actuator.0.pos_range"),
-        ("arm: {actuator: [{name: a, range: ~}]}", "arm.actuator.0.pos_range"),
-        ("extends: ur5e\ndevices:\n  arm:\n    sensor:\n", "'sensor' has no value"),
-        ("extends: ur5e\ndevices:\n  arm:\n    actuator:\n", "'actuator' has no value"),
-        ("{'arm': {'sensor': [{'name': 'f', 'force_limit': None}]}}", "arm.sensor.0.force_limit"),
+        ("arm:\n  sensor:\n  - name: wrench\n    force_limit:\n", "force_limit"),
+        ("arm: {actuator: [{name: a, vel_range: }]}", "vel_range"),
+        ("arm: {actuator: [{name: a, range: }]}", "range"),
+        ("extends: ur5e\ndevices:\n  arm:\n    sensor:\n", "sensor"),
+        ("extends: ur5e\ndevices:\n  arm:\n    actuator:\n", "actuator"),
     ],
 )
-def test_an_empty_value_never_removes_a_limit_in_silence(tmp_path, caplog, text, key):
-    file = tmp_path / ("robot.config" if text.startswith("{") else "robot.yaml")
-    file.write_text(text)
-    config = load_robot_config(file)
-    [warning] = caplog.messages
-    assert key in warning
-    caplog.clear()
-    RobotConfig.model_validate(config.model_dump())  # as a run stores it, with every key
-    load_robot_config("ur5e")
-    assert not caplog.messages
+def test_an_empty_value_never_removes_a_limit(tmp_path, text, key):
+    (file := tmp_path / "robot.yaml").write_text(text)
+    with pytest.raises(InputError, match=rf"robot.yaml:\d: '{key}' has no value"):
+        load_robot_config(file)
+
+
+def test_a_written_null_removes_a_limit(tmp_path):
+    (file := tmp_path / "robot.yaml").write_text("arm: {sensor: [{name: f, force_limit: null}]}")
+    assert load_robot_config(file).sensors["arm.sensor.0"].force_limit is None
+
+
+@pytest.mark.parametrize(("name", "noisy"), [("robot.yaml", True), ("robohive.config", False)])
+def test_listed_noise_applies_but_in_robohives_files(tmp_path, name, noisy):
+    (tmp_path / name).write_text("{'arm': {'sensor': [{'name': 'f', 'noise': 0.1}]}}")
+    assert load_robot_config(tmp_path / name).noisy == noisy

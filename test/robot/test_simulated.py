@@ -127,12 +127,12 @@ def test_noise_comes_after_the_clamp_and_has_its_size_and_shape():
     assert np.abs(force[0]).max() > 6
 
 
-def test_noise_follows_the_seed_and_is_off_by_default():
+def test_noise_follows_the_seed_and_its_scale():
     sequence = np.random.SeedSequence(1)
     for make in (lambda: 1, lambda: np.random.default_rng(1), lambda: sequence):
         assert np.array_equal(noisy_readings(make(), count=5), noisy_readings(make(), count=5))
     assert not np.array_equal(noisy_readings(1, count=5), noisy_readings(2, count=5))
-    assert noisy_readings(1, scale=None, count=2).tolist() == [[0.5, 0, 0, 0]] * 2
+    assert noisy_readings(1, scale=0, count=2).tolist() == [[0.5, 0, 0, 0]] * 2
 
 
 def test_actuator_noise_does_not_add_up_in_velocity_mode():
@@ -219,3 +219,9 @@ def test_cameras_are_rendered_clamped_and_noisy():
     assert (rgb.shape, rgb.dtype, depth.dtype) == ((12, 16, 3), np.uint8, np.float32)
     assert rgb[6, 8, 0] == rgb.max() == 100 > rgb[6, 8, 1]  # the red floor
     assert 0.009 < np.abs(depth - 2).max() < 0.0101
+
+
+def test_a_delay_that_would_be_rounded_up_is_refused():
+    config = one_device(sensor=[{"name": "turn", "delay": 0.005}])
+    with pytest.raises(InputError, match=r"delay: must be a multiple .* 0.02 s, not 0.005 s"):
+        Robot(small_model(), config)

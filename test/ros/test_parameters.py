@@ -19,7 +19,7 @@ FILE = """
     trials: 5
     controller_timeout: 0
     ground_truth: true
-    trails: 3
+    my_gain: 3
     set:
       time_limit: 0.1
       friction: [0.25, 0.25]
@@ -58,11 +58,17 @@ def test_a_params_file_and_single_parameters_set_up_a_run(ros_env, tmp_path):
         pilot.first_tick(1)
         pilot.hold(5)
         assert [node.finish() for node in nodes] == [0] * 4, [node.stderr for node in nodes]
-        assert "unknown parameter 'trails'; did you mean 'trials'?" in nodes[0].stderr
+        assert "unknown parameter 'my_gain'" in nodes[0].stderr
     run = check_whole(tmp_path / "run")
     assert [trial["duration"] for trial in run.trials] == [0.1, 0.1]
     assert run.setup.suite.friction == (0.25, 0.25)
     assert run.results["launch"]["realtime"] == 100
+
+
+def test_a_misspelt_parameter_is_refused(ros_env):
+    with Process(*NODE, "evaluator", "--ros-args", "-p", "suit:=contact", env=ros_env) as node:
+        assert node.finish() == 2
+        assert "unknown parameter 'suit'; did you mean 'suite'?" in node.stderr
 
 
 def test_set_and_param_may_be_given_several_times():

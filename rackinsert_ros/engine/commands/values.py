@@ -1,6 +1,5 @@
 """Checks the values in a command."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -28,6 +27,6 @@ def vector(name: str, given: Any, size: int) -> Array:
     values = as_array(name, given, f"{size} numbers")
     if values.shape != (size,):
         raise ControllerError(f"{name} must have shape ({size},), not {values.shape}")
-    if not math.hypot(*values.tolist()) < _FAR:
+    if not all(abs(value) < _FAR for value in values.tolist()):
         raise ControllerError(f"{name} must be finite and under {_FAR:g}, not {values.tolist()}")
     return values

@@ -1,6 +1,5 @@
 """Moves a wrench from the frame that a ROS message names to the flange, `tool0`."""
 
-import logging
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,13 +16,11 @@ _ACTIVE_TCP = "tool0_controller"
 
 
 class WrenchFrames:
-    """`poses` are those of the frames in `tool0`. With them, no other frame is taken on trust."""
+    """`poses` are those of the frames in `tool0`. No other frame is taken on trust."""
 
     def __init__(self, poses: Mapping[str, PoseConfig] | None, topic: str) -> None:
         self._poses = {name: pose.to_pose() for name, pose in (poses or {}).items()}
-        self._strict = poses is not None
         self._topic = topic
-        self._warned: set[str] = set()
 
     def at_flange(self, wrench: ArrayLike, frame: str) -> Array:
         """The force and the torque about the flange, along its axes.
@@ -35,16 +32,13 @@ class WrenchFrames:
             pose = self._poses[frame]
             force, torque = np.reshape(wrench, (2, 3)) @ pose.rotation.T
             return np.concatenate((force, torque + np.cross(pose.position, force)))
-        if frame and not frame.endswith(_FLANGE) and frame not in self._warned:
-            problem = (
-                f"{self._topic} is in the frame {frame!r}, not {_FLANGE}; add that frame's pose in "
-                f"{_FLANGE} to the device's interface, as wrench_frames: "
-                f"{{{frame}: {{position: [X, Y, Z], quaternion: [X, Y, Z, W]}}}}"
-            )
-            if frame.endswith(_ACTIVE_TCP):
-                raise InputError(f"{problem}, which is the TCP that is active on the pendant")
-            if self._strict:
-                raise InputError(problem)
-            logging.getLogger(__name__).warning("warning: %s. It is used as it comes", problem)
-            self._warned.add(frame)
-        return np.array(wrench, float)
+        if frame.endswith(_FLANGE):
+            return np.array(wrench, float)
+        problem = (
+            f"{self._topic} is in the frame {frame!r}, not {_FLANGE}; add that frame's pose in "
+            f"{_FLANGE} to the device's interface, as wrench_frames: "
+            f"{{{frame!r}: {{position: [X, Y, Z], quaternion: [X, Y, Z, W]}}}}"
+        )
+        if frame.endswith(_ACTIVE_TCP):
+            problem += ", which is the TCP that is active on the pendant"
+        raise InputError(problem)

@@ -1,13 +1,14 @@
 """The launch arguments as a node's ROS parameters."""
 
 import contextlib
+import difflib
 import json
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-from rackinsert_ros.errors import suggest
+from rackinsert_ros.errors import InputError, suggest
 from rackinsert_ros.ros.launching.arguments import ARGUMENTS, Arguments
 
 USE_SIM_TIME = "use_sim_time"  # which rclpy itself declares
@@ -37,16 +38,28 @@ def given_parameters(node: Node) -> dict[str, str]:
 
 
 def declare_arguments(node: Node, arguments: Arguments) -> None:
-    """Show every argument's value as a read-only parameter, and warn of unknown parameters."""
+    """Show every argument's value as a read-only parameter.
+
+    Raises:
+        InputError: a parameter looks like a misspelt argument.
+    """
     for name in node.get_parameters_by_prefix(""):
         first = name.partition(".")[0]
         if name in _NAMES:
             node.undeclare_parameter(name)
         elif first not in ("set", "param", *_RCLPY_OWN):
-            node.get_logger().warning(f"unknown parameter {name!r}; {suggest(name, _NAMES)}")
+            _check_unknown(node, name)
     for name in _NAMES:
         descriptor = ParameterDescriptor(description=ARGUMENTS[name][1], read_only=True)
         node.declare_parameter(name, _as_value(arguments, name), descriptor, ignore_override=True)
+
+
+def _check_unknown(node: Node, name: str) -> None:
+    """A params file may give every node, under `/**`, what only the user's own node takes."""
+    problem = f"unknown parameter {name!r}; {suggest(name.partition('.')[0], _NAMES)}"
+    if difflib.get_close_matches(name.partition(".")[0].lower(), _NAMES):
+        raise InputError(f"{problem} If it is for a node of yours, put it under that node's name")
+    node.get_logger().warning(problem)
 
 
 def _as_text(value: Any) -> str:

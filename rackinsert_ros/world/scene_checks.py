@@ -1,43 +1,49 @@
-"""What a scene allows, but what would spoil its scores without the user seeing why."""
+"""Refuses a scene that MuJoCo allows, but whose scores would be wrong."""
 
-from collections.abc import Iterator
+import logging
 
 import mujoco
 import numpy as np
 
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.parts import FIXTURE, ROBOT
 from rackinsert_ros.world.simulation import Simulation
 
 _MAX_SAG = 0.0005  # m
 
 
-def scene_warnings(simulation: Simulation) -> Iterator[str]:
-    """Of a scene at a trial's start."""
+def check_scene(simulation: Simulation) -> None:
+    """Check a scene at a trial's start.
+
+    Raises:
+        InputError: the robot starts where it cannot be, or its force sensor would go unread.
+    """
     model, data, parts = simulation.model, simulation.data, simulation.parts
     if simulation.contacts()[1]:
         pair = next(
             each for each in data.contact.geom if set(parts.roles[each]) == {ROBOT, FIXTURE}
         )
         first, second = (model.body(model.geom_bodyid[geom]).name for geom in pair)
-        yield (
+        raise InputError(
             f"the robot starts in contact with a fixture (bodies {first!r} and {second!r}), which "
-            "costs the contact penalty; move them apart, or <exclude> the pair"
+            "would cost every trial the contact penalty; move them apart, or <exclude> the pair"
         )
     if parts.force is None and mujoco.mjtSensor.mjSENS_FORCE in model.sensor_type:
-        yield (
-            "no force sensor is called 'wrist_force', so the wrench is zero and no force is "
+        raise InputError(
+            "no force sensor is called 'wrist_force', so the wrench would be zero and no force "
             "scored; name the wrist's in the suite, as names.force_sensor"
         )
     sag = _sag(simulation)
     if sag > _MAX_SAG:
-        yield (
-            f"the arm's weight will pull the plug {1e3 * sag:.1f} mm from its target, and a force "
-            'controller may then press hard; add gravcomp="1" to the bodies of the arm and tool'
+        logging.getLogger(__name__).warning(
+            "warning: the arm's weight will pull the plug %.1f mm from its target, and a force "
+            'controller may then press hard; add gravcomp="1" to the bodies of the arm and tool',
+            1e3 * sag,
         )
     starts = zip(parts.joints, data.qpos[parts.qpos], parts.ctrl_range, strict=True)
     for joint, start, (low, high) in starts:
         if not low <= start <= high:
-            yield (
+            raise InputError(
                 f"joint {model.joint(joint).name!r} starts at {start:.4g}, outside its control "
                 f"range of {low:.4g} to {high:.4g}; set home in the suite, in radians or metres"
             )
