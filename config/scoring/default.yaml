@@ -7,4 +7,6 @@ angle_tolerance_deg: 5.0
 wrong_port_penalty: 12.0
 force_penalty: {points: 12.0}
 contact_penalty: 24.0
+damage_penalty: 50.0
+false_claim_penalty: 10.0
 faults_score_zero: true

@@ -15,4 +15,6 @@ angle_tolerance_deg: null
 wrong_port_penalty: null
 force_penalty: {points: 0.0, sustained: 20.0, duration: 1.0, peak: 60.0}  # N, s, N
 contact_penalty: 0.0
+damage_penalty: 0.0
+false_claim_penalty: 0.0
 faults_score_zero: false

@@ -1,7 +1,7 @@
 # The qualification task of Intrinsic's AI for Industry Challenge, for policies written for it.
 # docs/aic.md says where each figure is from, and what differs.
 cell: rack
-scoring: default
+scoring: aic
 time_limit: 180.0         # s
 control_period: 0.01      # s, the rate of AIC's wrist sensor
 timestep: 0.002           # s, the rate of AIC's physics and of its impedance law

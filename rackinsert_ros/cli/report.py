@@ -82,9 +82,11 @@ def _compare(runs: list[Run], out: Path) -> Path:
     for pair in comparison.pairs:
         print(f"from {pair.first} to {pair.second}, shared seeds: {len(pair.trials)}")
         if pair.trials:
-            success, score = pair.differences["success"], pair.differences["score"]
-            rates = f"{percent(success.first)} -> {percent(success.second)}"
-            print(f"  inserted:   {rates}; {pair.verdict('success')}")
+            for measure, title in (("success", "inserted:"), ("damage", "damaged:")):
+                rate = pair.differences[measure]
+                rates = f"{percent(rate.first)} -> {percent(rate.second)}"
+                print(f"  {title:11} {rates}; {pair.verdict(measure)}")
+            score = pair.differences["score"]
             print(f"  mean score: {score.first:.2f} -> {score.second:.2f}; {pair.verdict('score')}")
     warn(*comparison.warnings())
     return _write(comparison.write, out)

@@ -148,12 +148,20 @@ class Trial:
             self.frame = self._frame(self.frame.tick + 1, run(), stage, request, compute_time)
             self._shoot()
         except ControllerError as error:
-            return self.end("controller_error", str(error))
+            return self._end_in_period("controller_error", str(error))
         except DivergedError as error:
-            return self.end("diverged", str(error))
+            return self._end_in_period("diverged", str(error))
         except SafetyError as error:
-            return self.end("safety_stop", str(error))
+            return self._end_in_period("safety_stop", str(error))
         return self.frame
+
+    def _end_in_period(self, reason: Reason, message: str) -> Frame:
+        """A fault does not undo the damage that its period had done by then."""
+        for effect in self._effects:
+            effect.after_period()
+            if effect.ending and effect.ending.reason == "damaged":
+                return self.end("damaged", effect.ending.message)
+        return self.end(reason, message)
 
     def end(self, reason: Reason, message: str | None = None) -> Frame:
         """End the trial where it is."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 import os
 import shlex
 from collections.abc import Iterable, Sequence
@@ -27,6 +28,7 @@ MIN_SCORES = 10  # scores cluster by outcome, and a t-test on fewer would mislea
 _SETTINGS_NAMED = 4
 _SEEDS_LISTED = 15
 _TINY = 1e-9
+_OUTCOMES = {"success": "inserted", "damage": "damaged"}  # that each rate counts
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,27 @@ class Pair:
     second: str
     trials: list[tuple[TrialResult, TrialResult]]
     differing: dict[str, tuple[Any, Any]]  # the settings, other than the controller's
-    differences: dict[str, Difference]  # `success` and `score`, if a seed is shared
+    differences: dict[str, Difference]  # `success`, `damage` and `score`, if a seed is shared
 
     @property
     def gains(self) -> Array:
         return np.array([b["total"] - a["total"] for a, b in self.trials])
 
-    @property
-    def inserted_by_one(self) -> tuple[int, int]:
-        """On how many seeds only the first run inserted the plug, and only the second."""
-        outcomes = [(_inserted(a), _inserted(b)) for a, b in self.trials]
+    def outcomes(self, measure: str) -> list[tuple[bool, bool]]:
+        """For each seed, whether each run had the outcome that `success` or `damage` counts."""
+        outcome = _OUTCOMES[measure]
+        return [(a["outcome"] == outcome, b["outcome"] == outcome) for a, b in self.trials]
+
+    def by_one(self, measure: str) -> tuple[int, int]:
+        """On how many seeds only the first run had that outcome, and only the second."""
+        outcomes = self.outcomes(measure)
         return outcomes.count((True, False)), outcomes.count((False, True))
+
+    def _better(self, measure: str) -> str:
+        difference = self.differences[measure]
+        has_risen = difference.second > difference.first
+        more_is_better = measure != "damage"
+        return self.second if has_risen == more_is_better else self.first
 
     def verdict(self, measure: str) -> str:
         difference = self.differences[measure]
@@ -72,8 +84,7 @@ class Pair:
         p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
         if not difference.significant:
             return f"no significant difference ({p}){self._to_settle(difference)}"
-        better = self.second if difference.second > difference.first else self.first
-        return f"{better} is significantly better ({p})"
+        return f"{self._better(measure)} is significantly better ({p})"
 
     def standing(self, run: str, measure: str) -> str:
         """`verdict` in short, as seen from one of the two runs."""
@@ -81,8 +92,7 @@ class Pair:
         if difference.p is None:
             return "not tested"
         if difference.significant:
-            is_better = (difference.second > difference.first) == (run == self.second)
-            return "better" if is_better else "worse"
+            return "better" if self._better(measure) == run else "worse"
         if more := difference.more_trials:
             return f"about {more:,} more {'trial' if more == 1 else 'trials'} to tell"
         return "no difference seen"
@@ -111,19 +121,32 @@ class Comparison:
         self.runs = dict(zip(names, runs, strict=True))
         self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
         tested = [pair for pair in self.pairs if pair.trials]
-        for measure in ("success", "score"):
+        for measure in (*_OUTCOMES, "score"):
             _adjust([pair.differences for pair in tested], measure)
         for pair in tested:
             _add_trials_needed(pair, LEVEL / len(tested))
 
-    def ranking(self) -> list[tuple[str, Pair | None]]:
-        """The runs by success rate and then by score, each with its pair with the next."""
+    @property
+    def has_one_profile(self) -> bool:
+        """Whether the runs' scores mean the same."""
+        first, *others = (run.settings.profile for run in self.runs.values())
+        return all(profile == first for profile in others)
 
-        def figures(name: str) -> tuple[float, float]:
+    def ranking(self) -> list[tuple[str, Pair | None]]:
+        """The runs from best to worst, each with its pair with the next.
+
+        The mean score decides, since it weighs an insertion against a broken plug. Where the
+        scores are by different rules, the share of insertions less that of broken plugs does.
+        """
+
+        def figures(name: str) -> tuple[float, ...]:
             summary = self.runs[name].summary
-            return (
-                (summary["success_rate"], summary["mean_score"]) if summary["trials"] else (-1, 0)
-            )
+            if not summary["trials"]:
+                return (-math.inf,)
+            net_rate = (summary["inserted"] - summary["damaged"]) / summary["trials"]
+            if self.has_one_profile:
+                return summary["mean_score"], net_rate
+            return (net_rate,)
 
         names = sorted(self.runs, key=figures, reverse=True)
         pairs = {frozenset((pair.first, pair.second)): pair for pair in self.pairs}
@@ -141,7 +164,8 @@ class Comparison:
         pair = Pair(first, second, trials, differing, {})
         if trials:
             varies = any(run.settings.setup.varies for run in runs)
-            pair.differences.update(_differences(pair, varies))
+            same_rules = runs[0].settings.profile == runs[1].settings.profile
+            pair.differences.update(_differences(pair, varies, same_rules))
         return pair
 
     def warnings(self) -> list[str]:
@@ -187,23 +211,26 @@ def _settings_warning(runs: str, differing: Iterable[str]) -> str:
     )
 
 
-def _inserted(trial: TrialResult) -> bool:
-    return trial["outcome"] == "inserted"
-
-
-def _differences(pair: Pair, varies: bool) -> dict[str, Difference]:
-    success = Difference(*np.mean([[_inserted(t) for t in both] for both in pair.trials], axis=0))
+def _differences(pair: Pair, varies: bool, same_rules: bool) -> dict[str, Difference]:
+    rates = {name: Difference(*np.mean(pair.outcomes(name), axis=0)) for name in _OUTCOMES}
     score = Difference(*np.mean([[t["total"] for t in both] for both in pair.trials], axis=0))
     if not varies:
         reason = "the suite draws nothing, so there is only one trial"
-        return {
-            "success": replace(success, untested=reason),
-            "score": replace(score, untested=reason),
-        }
-    # McNemar's exact test: if neither run is better, each wins half of the seeds that one wins.
-    first, second = pair.inserted_by_one
-    p = stats.binomtest(first, first + second).pvalue if first + second else 1.0
-    return {"success": replace(success, p=float(p)), "score": _t_test(score, pair.gains)}
+        untested = rates | {"score": score}
+        return {name: replace(each, untested=reason) for name, each in untested.items()}
+    tested = {name: _mcnemar_test(rate, *pair.by_one(name)) for name, rate in rates.items()}
+    if same_rules:
+        tested["score"] = _t_test(score, pair.gains)
+    else:
+        tested["score"] = replace(score, untested="the runs have different scoring profiles")
+    return tested
+
+
+def _mcnemar_test(rate: Difference, only_first: int, only_second: int) -> Difference:
+    """Exact: if neither run is better, each has half of the seeds on which they differ."""
+    differing = only_first + only_second
+    p = stats.binomtest(only_first, differing).pvalue if differing else 1.0
+    return replace(rate, p=float(p))
 
 
 def _t_test(score: Difference, gains: Array) -> Difference:
@@ -232,8 +259,8 @@ def _add_trials_needed(pair: Pair, level: float) -> None:
         is_equal = abs(difference.second - difference.first) <= _TINY
         if difference.p is None or difference.significant or is_equal:
             continue
-        if measure == "success":
-            only_first, only_second = pair.inserted_by_one
+        if measure in _OUTCOMES:
+            only_first, only_second = pair.by_one(measure)
             needed = trials_for_insertions(only_first / count, only_second / count, level)
         else:
             needed = trials_for_scores(gains.mean(), gains.std(ddof=1), level)

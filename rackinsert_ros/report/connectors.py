@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import is_false_claim, summarise
+from rackinsert_ros.scoring.summary import summarise
 
 _RACK_LOADS = ("axial_force", "side_force", "bending_moment")
 
@@ -15,8 +15,6 @@ _RACK_LOADS = ("axial_force", "side_force", "bending_moment")
 @dataclass(frozen=True)
 class Figures:
     summary: dict[str, Any]
-    false_claims: int
-    damaged: int
     seated_time: float | None  # s, the median of the inserted trials; on the rack only
     loads: list[tuple[float, float]]  # the median and 95th percentile of each of the rack's
 
@@ -30,14 +28,11 @@ def by_connector(trials: list[TrialResult], varies: bool) -> dict[str, Figures]:
 
 def figures(trials: list[TrialResult], varies: bool) -> Figures:
     """Of one trial or more. `varies` says whether the suite's seeds give different trials."""
-    failed = [trial for trial in trials if trial["outcome"] != "inserted"]
     inserted = [trial for trial in trials if trial["outcome"] == "inserted"]
     times = [trial["seated_time"] for trial in inserted if "seated_time" in trial]
     loads = [[trial[name] for trial in trials] for name in _RACK_LOADS if name in trials[0]]
     return Figures(
         summary=summarise(trials, varies, 0.0),
-        false_claims=sum(map(is_false_claim, failed)),
-        damaged=sum(trial["outcome"] == "damaged" for trial in failed),
         seated_time=float(np.median(times)) if times else None,
         loads=[(float(np.median(each)), float(np.percentile(each, 95))) for each in loads],
     )

@@ -21,7 +21,8 @@ from rackinsert_ros.scoring.evaluator import TrialResult
 
 MAX_LISTED = 25
 MAX_DRAWN = 21  # all that `record: sample` keeps
-_COLUMNS = ("tier1", "tier2", "tier3", "total", "force_penalty", "contact_penalty")
+_PENALTIES = ("force_penalty", "contact_penalty", "false_claim_penalty", "damage_penalty")
+_COLUMNS = ("tier1", "tier2", "tier3", "total", *_PENALTIES)
 
 
 def write_report(run: Run, path: Path | None = None) -> Path:

@@ -1,5 +1,7 @@
 """Shows a run's trials as they end."""
 
+from collections import Counter
+
 from rich import progress
 from rich.console import Console
 
@@ -33,7 +35,7 @@ class Progress:
         self._bar = progress.Progress(
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
-            progress.TextColumn("trials, {task.fields[inserted]} inserted,"),
+            progress.TextColumn("trials, {task.fields[tally]},"),
             progress.TimeRemainingColumn(),
             progress.TextColumn("left"),
             console=console,
@@ -55,9 +57,9 @@ class Progress:
         """`stored` are the trials that a resumed run already has."""
         self._total = settings.trials
         self._shows_seeds = not settings.sealed  # a controller may be able to read this output
-        self._inserted = sum(trial["outcome"] == "inserted" for trial in stored)
+        self._outcomes = Counter(trial["outcome"] for trial in stored)
         self._task = self._bar.add_task(
-            "", total=self._total, completed=len(stored), inserted=self._inserted
+            "", total=self._total, completed=len(stored), tally=self._tally()
         )
         # A debugger in the controller, or the question before a robot moves, needs the terminal.
         if settings.setup.hardware or not settings.controller_timeout:
@@ -67,8 +69,8 @@ class Progress:
 
     def show(self, result: TrialResult) -> None:
         inserted = result["outcome"] == "inserted"
-        self._inserted += inserted
-        self._bar.update(self._task, advance=1, inserted=self._inserted)
+        self._outcomes[result["outcome"]] += 1
+        self._bar.update(self._task, advance=1, tally=self._tally())
         if not ((self._has_bar or self._has_counter) and inserted and self._total > _FEW_TRIALS):
             self.print(trial_line(result, self._shows_seeds))
         if result["error"] and not self._error_shown:
@@ -76,7 +78,10 @@ class Progress:
             self._error_shown = True
         if self._has_counter:
             done = self._bar.tasks[self._task].completed
-            self._show_counter(f"{done:.0f}/{self._total} trials, {self._inserted} inserted")
+            self._show_counter(f"{done:.0f}/{self._total} trials, {self._tally()}")
+
+    def _tally(self) -> str:
+        return f"{self._outcomes['inserted']} inserted, {self._outcomes['damaged']} damaged"
 
     def _show_counter(self, text: str) -> None:
         """In place of the last one. The next line overwrites it."""

@@ -13,7 +13,6 @@ from rackinsert_ros.runs.folder.reader import REPORT
 from rackinsert_ros.runs.folder.seal import SEALED_SEED
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import is_false_claim
 
 ESTIMATED = "on hardware the score is estimated from kinematics; check the plug yourself"
 GROUND_TRUTH = "the controller was given the ground truth, which no real cell knows"
@@ -70,14 +69,6 @@ def as_assignments(values: dict[str, Any]) -> str:
     return " ".join(f"{key}={as_yaml(value)}" for key, value in flattened(values).items())
 
 
-def _mishap_lines(trials: list[TrialResult]) -> list[str]:
-    damaged = sum(trial["outcome"] == "damaged" for trial in trials)
-    false_claims = sum(is_false_claim(trial) for trial in trials)
-    counts = {"damaged": damaged, "false claims of SUCCESS": false_claims}
-    found = [f"{name}: {count}" for name, count in counts.items() if count]
-    return ["; ".join(found)] if found else []
-
-
 def knowledge_lines(results: dict[str, Any]) -> list[str]:
     """What the run did to show the truth to its controller, or to hide it."""
     settings = results["settings"]
@@ -100,7 +91,7 @@ def success_line(summary: dict[str, Any]) -> str:
     rate = f"inserted {summary['inserted']} of {summary['trials']} ({summary['success_rate']:.1%}"
     if interval := summary["success_ci95"]:
         rate += f", 95% interval {interval[0]:.1%} to {interval[1]:.1%}"
-    return f"{rate}), mean score {summary['mean_score']:.2f}"
+    return f"{rate}), mean score {summary['mean_score']:.2f}, damaged {summary['damaged']}"
 
 
 def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult]) -> list[str]:
@@ -109,7 +100,8 @@ def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult])
     if not trials:
         return ["no trial finished", f"results: {folder}"]
     lines = [success_line(summary)]
-    lines += _mishap_lines(trials)
+    if summary["false_claims"]:
+        lines.append(f"false claims of SUCCESS: {summary['false_claims']}")
     if changes := results["settings"].get("suite_changes"):
         lines.append(f"the suite was changed: {as_assignments(changes)}")
     if not summary["success_ci95"] and len(trials) > 1:

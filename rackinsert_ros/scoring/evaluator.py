@@ -34,12 +34,15 @@ def evaluate(record: TrialRecord, profile: Profile) -> TrialResult:
     is_damaged = ending.reason == "damaged"
     outcome = ending.reason if measured.fault or is_damaged else tiers.seating(measured, profile)
     if is_damaged:
-        points = tiers.Tiers()
+        points = tiers.damage_score(profile)
     elif rack and profile.graded and not measured.fault:
         points = graded_score(measured, rack, info.limits, profile.graded, profile.contact_penalty)
     else:
         points = tiers.score(measured, profile)
     last_stage = str(record.history.stage[-1])
+    false_claim = last_stage == "SUCCESS" and outcome != "inserted"
+    if false_claim and not is_damaged:
+        points = tiers.with_false_claim(points, profile)
     return {
         "index": info.index,
         "seed": info.seed,
@@ -49,7 +52,7 @@ def evaluate(record: TrialRecord, profile: Profile) -> TrialResult:
         "completed": ending.reason in ("completed", "link_up"),
         "ending": ending.reason,
         "last_stage": last_stage,
-        "false_claim": last_stage == "SUCCESS" and outcome != "inserted",
+        "false_claim": false_claim,
         "warnings": jump_warnings(record),
         "error": ending.message,
         "duration": measured.duration,

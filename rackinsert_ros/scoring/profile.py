@@ -29,7 +29,7 @@ class ForcePenalty(Config):
     points: NonNegativeFloat
     sustained: NonNegativeFloat
     duration: NonNegativeFloat
-    peak: NonNegativeFloat
+    peak: NonNegativeFloat | None
 
 
 class Graded(Config):
@@ -62,6 +62,8 @@ class Profile(Config):
     force_penalty: ForcePenalty
     contact_penalty: NonNegativeFloat
     faults_score_zero: bool
+    damage_penalty: NonNegativeFloat = 50.0
+    false_claim_penalty: NonNegativeFloat = 10.0
     graded: Graded | None = None  # for trials on the rack, in place of the ramps and force_penalty
 
 

@@ -19,9 +19,12 @@ def wilson_interval(successes: int, trials: int) -> list[float]:
     ]
 
 
-def is_false_claim(trial: TrialResult) -> bool:
-    """As the key `false_claim`, which a trial of format version 1 lacks."""
-    return trial["last_stage"] == "SUCCESS" and trial["outcome"] != "inserted"
+def count_mishaps(trials: Sequence[TrialResult]) -> dict[str, int]:
+    """How many of `trials` broke a connector, and how many claimed `SUCCESS` falsely."""
+    return {
+        "damaged": sum(trial["outcome"] == "damaged" for trial in trials),
+        "false_claims": sum(trial["false_claim"] for trial in trials),
+    }
 
 
 def summarise(trials: Sequence[TrialResult], varies: bool, wall_seconds: float) -> dict[str, Any]:
@@ -35,6 +38,7 @@ def summarise(trials: Sequence[TrialResult], varies: bool, wall_seconds: float) 
         "inserted": inserted,
         "success_rate": inserted / count if count else None,
         "success_ci95": wilson_interval(inserted, count) if count and varies else None,
+        **count_mishaps(trials),
         "total_score": total,
         "mean_score": total / count if count else None,
         "sim_seconds": math.fsum(trial["duration"] for trial in trials),

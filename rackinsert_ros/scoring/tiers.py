@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rackinsert_ros.scoring.geometry import Geometry
@@ -41,6 +41,25 @@ class Tiers:
     tier2: float = 0.0
     tier3: float = 0.0
     total: float = 0.0
+    damage_penalty: float = 0.0
+    false_claim_penalty: float = 0.0
+
+
+def damage_score(profile: Profile) -> Tiers:
+    """A broken connector earns nothing, however far it got, and costs the profile's penalty."""
+    penalty = 0.0 - profile.damage_penalty
+    return Tiers(damage_penalty=penalty, tier2=penalty, total=penalty)
+
+
+def with_false_claim(points: Tiers, profile: Profile) -> Tiers:
+    """`points`, less the cost of saying `SUCCESS` with the plug not inserted."""
+    penalty = 0.0 - profile.false_claim_penalty
+    return replace(
+        points,
+        false_claim_penalty=penalty,
+        tier2=points.tier2 + penalty,
+        total=points.total + penalty,
+    )
 
 
 def seating(measured: Measurements, profile: Profile) -> Seating:
@@ -71,7 +90,8 @@ def score(measured: Measurements, profile: Profile) -> Tiers:
     if measured.fault and profile.faults_score_zero:
         return Tiers()
     limits = profile.force_penalty
-    forceful = measured.peak_force > limits.peak or measured.forceful_time > limits.duration
+    has_peaked = limits.peak is not None and measured.peak_force > limits.peak
+    forceful = has_peaked or measured.forceful_time > limits.duration
     force_penalty = 0.0 - limits.points * forceful
     contact_penalty = 0.0 - profile.contact_penalty * measured.off_limits
     tier3 = _tier3(measured, profile)

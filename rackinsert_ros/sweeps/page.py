@@ -78,6 +78,7 @@ def _charts(curves: Curves, styles: dict[str, str]) -> list[Chart]:
     scores = [run.summary["mean_score"] for runs in curves.runs.values() for _, run in runs]
     success = Chart("Inserted, with the 95% interval", x, Axis("% of trials", -3, 103))
     score = Chart("Mean score", x, Axis("points", min(0, *scores) - 3, max(100, *scores) + 3))
+    damage = Chart("Damaged", x, Axis("% of trials", -3, 103))
     success.level(100 * REQUIRED_RATE, f"{REQUIRED_RATE:.0%}")
     for order, (name, runs) in enumerate(curves.runs.items()):
         style, samples = styles[name], curves.samples(name)
@@ -90,11 +91,12 @@ def _charts(curves: Curves, styles: dict[str, str]) -> list[Chart]:
             tooltip = f"{name} at {label(sample.value)}: {percent(sample.rate)}"
             success.lines(f"interval {style}", interval, tooltip=tooltip)
         means = [run.summary["mean_score"] for _, run in runs]
-        for chart, heights in ((success, rates), (score, means)):
+        damaged = [100 * run.summary["damaged"] / run.summary["trials"] for _, run in runs]
+        for chart, heights in ((success, rates), (damage, damaged), (score, means)):
             if is_ordered:
                 chart.lines(f"signal {style}", (places, heights), tooltip=name)
             chart.dots(style, places, heights)
-    return [success, score]
+    return [success, damage, score]
 
 
 def _value_axis(curves: Curves) -> tuple[Axis, Callable[[Any], float]]:

@@ -12,7 +12,6 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FAULTS
 from rackinsert_ros.runs.folder.reader import RESULTS, Run
 from rackinsert_ros.runs.terminal_text import as_typed
-from rackinsert_ros.scoring.summary import is_false_claim
 from rackinsert_ros.sweeps.keys import labels
 from rackinsert_ros.sweeps.limits import Sample, find_limits, is_number
 from rackinsert_ros.sweeps.plan import Point, read_plan, sweep_folder
@@ -107,8 +106,8 @@ def row(point: Point, run: Run) -> dict[str, Any]:
         "success_ci95_low": low,
         "success_ci95_high": high,
         "mean_score": summary["mean_score"],
-        "damaged": sum(trial["outcome"] == "damaged" for trial in trials),
-        "false_claims": sum(map(is_false_claim, trials)),
+        "damaged": summary["damaged"],
+        "false_claims": summary["false_claims"],
         "faults": sum(trial["outcome"] in FAULTS for trial in trials),
         "median_insertion_time": float(np.median(times)) if times else None,
         "peak_force_p95": float(np.percentile(forces, 95)) if forces else None,

@@ -17,7 +17,7 @@ SLEEP = (
 
 @pytest.fixture
 def make(tmp_path_factory, tmp_path):
-    """A run with these scores, in which those over 75 are insertions."""
+    """A run with these scores, in which those over 75 are insertions, and -50 is damage."""
 
     def make(name, scores, seed=0, **setup):
         def change(results):
@@ -26,7 +26,7 @@ def make(tmp_path_factory, tmp_path):
             results["trials"] = [
                 results["trials"][0]
                 | {"index": index, "seed": seed + index, "total": score}
-                | {"outcome": "inserted" if score > 75 else "missed"}
+                | {"outcome": "inserted" if score > 75 else "damaged" if score == -50 else "missed"}
                 for index, score in enumerate(scores)
             ]
 
@@ -51,7 +51,7 @@ def test_insertions_are_compared_where_only_one_run_inserted(make, wins, p, verd
     ties = [99] * 30 + [0] * 5
     runs = make("a", [99] * wins + [0] + ties), make("b", [0] * wins + [99] + ties)
     (pair,) = Comparison(runs).pairs
-    assert pair.inserted_by_one == (wins, 1)
+    assert pair.by_one("success") == (wins, 1)
     assert pair.differences["success"].p == pytest.approx(p)
     assert pair.verdict("success").startswith(verdict)
 
@@ -63,6 +63,31 @@ def test_trials_are_paired_by_seed_and_equal_runs_do_not_differ(make):
     assert (
         pair.verdict("success") == pair.verdict("score") == "no significant difference (p = 1.000)"
     )
+
+
+def test_breaking_plugs_ranks_below_a_few_more_misses(make):
+    rough, gentle = make("rough", [85] * 27 + [-50] * 3), make("gentle", [85] * 25 + [10] * 5)
+    assert [name for name, _ in Comparison([rough, gentle]).ranking()] == ["gentle", "rough"]
+
+
+def test_damage_is_compared_and_shown(make, tmp_path, capsys):
+    rough, gentle = make("rough", [-50] * 8), make("gentle", [10] * 8)
+    code, out, _ = command(capsys, "report", rough.path, gentle.path, "--out", tmp_path / "c.html")
+    verdict = "gentle is significantly better (p = 0.008)"
+    assert code == 0 and f"damaged:    100.0% -> 0.0%; {verdict}" in out
+    assert "mean score -50.00, damaged 8" in out
+    assert "100.0%" in Page(tmp_path / "c.html").row("2")
+
+
+def test_scores_by_different_rules_are_neither_tested_nor_ranked(make):
+    def lenient(results):
+        results["settings"]["profile"]["damage_penalty"] = 0.0
+
+    strict = make("strict", [80] * 11 + [10])
+    other = Run(edit_results(make("other", [99] * 10 + [10] * 2).path, lenient))
+    comparison = Comparison([other, strict])
+    assert [name for name, _ in comparison.ranking()] == ["strict", "other"]
+    assert "different scoring profiles" in comparison.pairs[0].verdict("score")
 
 
 def test_more_pairs_are_corrected_by_holms_method(make):

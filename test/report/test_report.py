@@ -231,10 +231,11 @@ def test_a_report_of_the_rack_leads_with_each_connector(tmp_path):
     def change(results):
         first, second, third, _ = results["trials"]
         seated = {"outcome": "inserted", "ending": "link_up", "connector": MARKUP}
+        seated |= {"false_claim": False}
         first |= seated | {"seated_time": 3.0, "axial_force": 10.0}
         second |= seated | {"seated_time": 5.0, "axial_force": 30.0}
         third |= {"outcome": "damaged", "ending": "damaged", "last_stage": "PUSH"}
-        third |= {"error": "side force of 51 N, over the limit of 40"}
+        third |= {"error": "side force of 51 N, over the limit of 40", "false_claim": False}
 
     page = page_of(edit_results(run, change))
     assert page.text.index("By connector") < page.text.index("Score by tier")

@@ -35,6 +35,12 @@ def test_it_scores_as_it_did(run, capsys):
         assert {key: now[key] for key in numbers} == pytest.approx(numbers, abs=1e-9)
 
 
+def test_its_profile_has_no_penalty_that_came_later(run):
+    profile = run.settings.profile
+    assert (profile.damage_penalty, profile.false_claim_penalty) == (0, 0)
+    assert (run.summary["damaged"], run.trials[0]["damage_penalty"]) == (0, 0)
+
+
 @pytest.mark.parametrize("index", [0, 1])
 def test_it_replays_as_recorded_and_simulated_again(run, index):
     assert run.is_recorded(index) == (index == 0)

@@ -88,7 +88,7 @@ def test_it_resumes_and_its_own_trials_stay(run, caplog):
     assert main(["run", "--resume", str(edit_results(run, interrupt))]) == 0
     assert "another release of RackInsert began this run" in caplog.text
     resumed = Run(run)
-    assert resumed.results["format_version"] == 2 and resumed.results["finished"]
+    assert resumed.results["format_version"] == 3 and resumed.results["finished"]
     assert resumed.trials[0] == before[0] and not resumed.problems
     assert resumed.trials[1]["total"] == pytest.approx(before[1]["total"], abs=1e-6)
     assert (run / "trials/0000/frames.npz").read_bytes() == first

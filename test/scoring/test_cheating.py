@@ -3,8 +3,11 @@
 import pytest
 from support.driving import MM, Driver
 
+from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.jumps import jump_warnings
+from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.world.board.layout import CAGE_PITCH
+from rackinsert_ros.world.suite import load_suite
 
 
 @pytest.fixture(scope="module")
@@ -16,8 +19,8 @@ def honest():
 
 def test_idling(honest):
     result = Driver().wait(1).result()
-    assert (result["outcome"], result["tier2"], result["tier3"]) == ("missed", 0, 0)
-    assert result["total"] == 1 < honest
+    assert (result["outcome"], result["tier2"], result["tier3"]) == ("missed", -10, 0)
+    assert result["total"] == 1 + result["false_claim_penalty"] < honest
 
 
 def test_hovering_and_claiming_success(honest):
@@ -31,6 +34,14 @@ def test_ramming_the_bottom_for_an_instant(honest):
     result = driver.move((0, 0, driver.depth + 3 * MM), 0.4).result()
     assert (result["outcome"], result["force_penalty"]) == ("inserted", -12)
     assert result["total"] < honest - 11
+
+
+def test_aic_takes_no_points_for_a_knock_or_a_retry():
+    driver = Driver().move((3 * MM, 0, -MM)).press((0, 0, 2 * MM), 3).move((0, 0, -8 * MM))
+    ours = driver.move((0, 0, driver.depth + 3 * MM), 0.4).result()
+    assert (ours["force_penalty"], ours["retries"]) == (-12, 1)
+    theirs = evaluate(driver.log.record(), load_profile(load_suite("aic").scoring))
+    assert theirs["total"] == pytest.approx(ours["total"] + 12 + 2)
 
 
 def test_leaning_on_the_bottom(honest):
@@ -57,7 +68,7 @@ def test_the_plug_may_touch_the_board():
 
 def test_the_wrong_port(honest):
     result = Driver().insert(x=CAGE_PITCH).result()
-    assert (result["outcome"], result["total"]) == ("wrong_port", -11)
+    assert (result["outcome"], result["total"]) == ("wrong_port", 1 - 12 - 10)
     assert result["total"] < honest
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from support.rack import MM, Rig
 
-from rackinsert_ros import Command
+from rackinsert_ros import Command, Pose
 from rackinsert_ros.frames import History
+from rackinsert_ros.robot.config import RobotConfig
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
 
@@ -68,6 +69,26 @@ def test_a_claim_before_the_latch_is_false():
     rig = Rig("rj45")
     rig.enter(rig.depth - 1.5 * MM).step(Command(rig.trial.frame.command, stage="SUCCESS"))
     assert (rig.ending, rig.result()["false_claim"]) == ("completed", True)
+
+
+def test_a_false_claim_costs_ten_points():
+    totals = {}
+    for stage in ("SUCCESS", "FAIL"):
+        rig = Rig("rj45").move((0, 0, -3 * MM))
+        rig.step(Command(rig.trial.frame.command, stage=stage))
+        totals[stage] = rig.result()["total"]
+    assert totals["SUCCESS"] == pytest.approx(totals["FAIL"] - 10)
+
+
+@pytest.mark.parametrize("force_limit", [None, 60])
+def test_a_broken_connector_costs_fifty_points_even_if_the_robot_then_stops(force_limit):
+    wrench = {"name": "wrench", "force_limit": force_limit}
+    rig = Rig("rj45", robot=RobotConfig.model_validate({"arm": {"sensor": [wrench]}}))
+    rig.move((3 * MM, 3 * MM, -0.2 * MM))
+    while not rig.ending:
+        rig.step(Command(tcp_pose=rig.socket @ Pose((3 * MM, 3 * MM, 30 * MM))))
+    result = rig.result()
+    assert (result["outcome"], result["damage_penalty"], result["total"]) == ("damaged", -50, -50)
 
 
 def test_a_claim_after_the_click_waits_for_the_link_and_damage_still_counts():

@@ -89,7 +89,8 @@ def test_the_interval_agrees_with_scipy(successes, trials):
 
 
 def test_one_trial_repeated_gets_no_interval():
-    trials = [{"outcome": "inserted", "total": 99.0, "completed": True, "duration": 5.0}] * 4
+    trial = {"outcome": "inserted", "total": 99.0, "completed": True, "duration": 5.0}
+    trials = [trial | {"false_claim": False}] * 4
     summary = summarise(trials, varies=False, wall_seconds=2.0)
     assert (summary["success_rate"], summary["success_ci95"]) == (1, None)
     assert (summary["total_score"], summary["mean_score"], summary["sim_seconds"]) == (396, 99, 20)

@@ -22,8 +22,8 @@ def rack_suite(connector="usb_a", **keys):
 
 
 class Rig:
-    def __init__(self, connector="usb_a", seed=0, **keys):
-        self.trial = Trial(TrialSetup(suite=rack_suite(connector, **keys)), seed)
+    def __init__(self, connector="usb_a", seed=0, robot=None, **keys):
+        self.trial = Trial(TrialSetup(suite=rack_suite(connector, **keys), robot=robot), seed)
         self.log = FrameLog(self.trial.info)
         self.log.add(self.trial.frame)
         self.task, self.limits = self.trial.info.task, self.trial.info.limits

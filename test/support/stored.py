@@ -8,6 +8,7 @@ import numpy as np
 from support.processes import CHECKOUT, rackinsert
 
 from rackinsert_ros.cli.main import main
+from rackinsert_ros.runs.folder.formats import migrate_trial
 from rackinsert_ros.scoring.summary import summarise
 
 GANTRY = CHECKOUT / "examples" / "gantry"
@@ -41,6 +42,8 @@ def edit_results(run, change):
     path = run / "results.json"
     results = json.loads(path.read_text())
     change(results)
+    for trial in results["trials"]:
+        migrate_trial(trial)
     varies = results["summary"]["success_ci95"] is not None
     results["summary"] = summarise(results["trials"], varies, results["summary"]["wall_seconds"])
     path.write_text(json.dumps(results))

@@ -1,4 +1,4 @@
-"""Reads the settings in `results.json`, in each format version that has been released.
+"""Reads the settings and the trials in `results.json`, in each released format version.
 
 Stored settings are facts, and no input. They are migrated to today's keys, and then checked for
 their types alone: a limit or a rule that `Suite` gains later does not close an old run, and no
@@ -18,7 +18,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.world.suite import RACK_KEYS, Suite
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # The keys that each format lacks of the next, with the values that say what its runs did. These
 # are written out, so that a change to a default cannot change a stored run. A robot config's
@@ -43,6 +43,7 @@ _LACKED_BY: dict[int, dict[str, Any]] = {
         "sealed": False,
         "python_objects": [],
     },
+    2: {"profile": {"damage_penalty": 0.0, "false_claim_penalty": 0.0}},
 }
 READABLE_VERSIONS = (*_LACKED_BY, FORMAT_VERSION)
 
@@ -52,6 +53,14 @@ def migrated_settings(stored: dict[str, Any], version: int) -> dict[str, Any]:
     for each in range(version, FORMAT_VERSION):
         stored = merged(_LACKED_BY[each], stored)
     return stored
+
+
+def migrate_trial(trial: dict[str, Any]) -> None:
+    """Add the keys to a trial's result that earlier formats lack."""
+    is_false_claim = trial["last_stage"] == "SUCCESS" and trial["outcome"] != "inserted"
+    trial.setdefault("false_claim", is_false_claim)
+    trial.setdefault("damage_penalty", 0.0)
+    trial.setdefault("false_claim_penalty", 0.0)
 
 
 def read_settings(stored: dict[str, Any], version: int) -> RunSettings:

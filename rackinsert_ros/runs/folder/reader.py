@@ -99,7 +99,8 @@ class Run:
         return SEALED_SEED in self.results
 
     def __repr__(self) -> str:
-        return f"<Run {self.path}: inserted {self.summary['inserted']} of {len(self.trials)}>"
+        inserted = f"inserted {self.summary['inserted']} of {len(self.trials)}"
+        return f"<Run {self.path}: {inserted}, damaged {self.summary['damaged']}>"
 
     @property
     def setup(self) -> TrialSetup:

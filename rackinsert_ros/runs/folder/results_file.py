@@ -15,12 +15,17 @@ from typing import Any
 from rackinsert_ros.config import merged, validate
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing, writing
-from rackinsert_ros.runs.folder.formats import FORMAT_VERSION, READABLE_VERSIONS, read_settings
+from rackinsert_ros.runs.folder.formats import (
+    FORMAT_VERSION,
+    READABLE_VERSIONS,
+    migrate_trial,
+    read_settings,
+)
 from rackinsert_ros.runs.folder.results_schema import PendingTrial, StoredResults, StoredTrial
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, open_seal, with_seed
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import summarise
+from rackinsert_ros.scoring.summary import count_mishaps, summarise
 
 RESULTS = "results.json"
 PENDING = "pending.jsonl"
@@ -87,9 +92,11 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
         validate(StoredResults, results)
         for place, trial in enumerate(results["trials"]):
             validate(StoredTrial, trial, f"trials.{place}")
+            migrate_trial(trial)
         if (count := len(results["trials"])) != results["summary"]["trials"]:
             raise InputError(f"it lists {count} trials, and its summary counts another number")
         settings = _settings_of(results)
+        results["summary"] = count_mishaps(results["trials"]) | results["summary"]
         if pending:
             path = folder / PENDING
             results = _with_pending(folder, results, pending, settings.setup.varies)
@@ -135,6 +142,7 @@ def _with_pending(
         validate(PendingTrial, entry)
         is_new = entry["trial"]["index"] not in listed
         if is_new and _are_whole(folder, entry.get("checksums", {})):
+            migrate_trial(entry["trial"])
             trials.append(entry["trial"])
             results = merged(results, entry["changes"])
     trials.sort(key=lambda trial: trial["index"])
