@@ -76,8 +76,10 @@ def load_controller(name: str, parameters: dict[str, Any]) -> ControllerFactory:
 def _load_aic_policy(policy: Path, parameters: dict[str, Any]) -> ControllerFactory:
     prepare_imports(policy)
     from rackinsert_ros.control.aic.controller import factory_for  # which needs those imports
+    from rackinsert_ros.control.aic.own_code import import_policy
 
-    return factory_for(_import(import_name(policy)), policy, parameters)
+    module = import_policy(policy, import_name(policy), _import)
+    return factory_for(module, policy, parameters)
 
 
 def factory_of(name: str, controller: Any, parameters: dict[str, Any]) -> ControllerFactory:

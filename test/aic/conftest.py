@@ -1,3 +1,4 @@
+import builtins
 import contextlib
 import functools
 import sys
@@ -22,6 +23,7 @@ def _undoing_imports():
     before = set(sys.modules)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "path", list(sys.path))
+        patch.setattr(builtins, "__import__", builtins.__import__)
         yield patch
     for name in set(sys.modules) - before:
         if name.startswith(_SUPPLIED):

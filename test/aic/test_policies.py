@@ -1,35 +1,60 @@
 """What a policy sees, and what its updates do. Each script runs as `insert_cable`."""
 
+import contextlib
 import copy
 import pickle
 
 import numpy as np
 import pytest
+from support.aic import SEEDS
 
 from rackinsert_ros import Pose
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.suite import HOME
 
 QUIET = {"noise": {"force": 0, "torque": 0}}
+# The plug starts 1 cm above its port, and turned so far that it cannot enter.
+ON_THE_PLATE = {
+    "panel": {"start_distance": 0.01},
+    "errors": {
+        "socket_position": 0,
+        "socket_orientation_deg": [0, 0, 45],
+        "grasp_position": 0,
+        "grasp_orientation_deg": 0,
+    },
+}
 
 
 def xyz(vector):
     return np.array((vector.x, vector.y, vector.z))
 
 
-def stamp(message):
-    return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+def plug_weight(policy):
+    return 9.81 * {"sfp": 0.02, "sc": 0.04}[policy.task.plug_type]
+
+
+def joint_update(mode, values):
+    from aic_control_interfaces.msg import JointMotionUpdate
+
+    update = JointMotionUpdate(
+        target_stiffness=[2000] * 3 + [200] * 3, target_damping=[150] * 3 + [10] * 3
+    )
+    update.trajectory_generation_mode.mode = {"velocities": 1, "positions": 2}[mode]
+    setattr(update.target_state, mode, [float(each) for each in values])
+    return update
 
 
 @pytest.mark.parametrize(("result", "stage"), [(True, "SUCCESS"), (False, "FAIL"), (None, "FAIL")])
 def test_sleeps_add_up_exactly_and_the_result_is_the_claim(run, result, stage):
     def script(policy):
+        date = policy.time.time()
         for _ in range(10):
             policy.wait(0.013)
         policy.sleep(0.1)
         policy.time.sleep(0.1)
-        assert policy.now() == policy.time.time() == pytest.approx(0.33, abs=1e-7)
-        assert stamp(policy.observe().joint_states) == pytest.approx(0.3)
+        assert policy.now() == pytest.approx(0.33, abs=1e-7)
+        assert policy.time.time() - date == pytest.approx(0.33, abs=1e-6)
+        assert policy.observe().joint_states.header.stamp == policy.at(0.3).to_msg()
         return result
 
     history = run(script).history
@@ -57,7 +82,7 @@ def test_names_and_frames_are_those_of_aics_sample_trials(run):
     def script(policy):
         task = policy.task
         port = f"task_board/{task.target_module_name}/{task.port_name}_link"
-        seen[port, task.plug_name, task.time_limit] = policy.find(port)
+        seen[port, task.cable_name, task.plug_name, task.time_limit] = policy.find(port)
         depth = 0.0458 if task.plug_type == "sfp" else 0.01564
         assert policy.find(f"{port}_entrance", port)[:3] == pytest.approx((0, 0, -depth))
         assert policy.find("gripper/tcp", "tool0")[:3] == pytest.approx((0, 0, 0.1965))
@@ -65,10 +90,10 @@ def test_names_and_frames_are_those_of_aics_sample_trials(run):
     for seed in range(12):
         run(script, seed=seed, ground_truth=True)
     assert set(seen) == {
-        ("task_board/nic_card_mount_0/sfp_port_0_link", "sfp_tip", 180),
-        ("task_board/nic_card_mount_1/sfp_port_1_link", "sfp_tip", 180),
-        ("task_board/sc_port_0/sc_port_base_link", "sc_tip", 180),
-        ("task_board/sc_port_1/sc_port_base_link", "sc_tip", 180),
+        ("task_board/nic_card_mount_0/sfp_port_0_link", "cable_0", "sfp_tip", 180),
+        ("task_board/nic_card_mount_1/sfp_port_1_link", "cable_0", "sfp_tip", 180),
+        ("task_board/sc_port_0/sc_port_base_link", "cable_1", "sc_tip", 180),
+        ("task_board/sc_port_1/sc_port_base_link", "cable_1", "sc_tip", 180),
     }
     for pose in seen.values():  # AIC's first SFP port is there, facing down with x along x
         assert pose[:3] == pytest.approx((-0.384, 0.213, 0.133), abs=0.09)
@@ -83,12 +108,12 @@ def test_without_ground_truth_its_frames_are_missing(run, capfd):
 
         buffer = tf2_ros.Buffer()
         tf2_ros.TransformListener(buffer, policy.node)
-        plug = f"cable_0/{policy.task.plug_name}_link"
+        plug = f"{policy.task.cable_name}/{policy.task.plug_name}_link"
         with pytest.raises(tf2_ros.TransformException, match="no frame"):
             buffer.lookup_transform("base_link", plug, Time(), Duration(seconds=0.1))
         assert policy.now() == pytest.approx(0.1)
         assert buffer.can_transform("base_link", "left_camera/optical", Time())
-        assert not buffer.can_transform("base_link", "gripper/tcp", Time(seconds=5))
+        assert not buffer.can_transform("base_link", "gripper/tcp", policy.at(5))
 
     run(script)
     assert capfd.readouterr().err.count("--ground-truth") == 1
@@ -115,8 +140,6 @@ def test_images_are_real_messages_that_show_the_port_where_tf_puts_it(run):
 @pytest.mark.parametrize("frame", ["base_link", "gripper/tcp"])
 def test_a_velocity_is_followed_in_its_frame_within_the_limit(run, frame):
     def script(policy):
-        from rclpy.time import Time
-
         start = policy.find("gripper/tcp")
         axes = np.eye(3) if frame == "base_link" else Pose.from_numbers(start).rotation
         policy.move(policy.update(twist=(0.01, 0.02, 0, 0, 0, 0), frame=frame))
@@ -126,7 +149,7 @@ def test_a_velocity_is_followed_in_its_frame_within_the_limit(run, frame):
         assert xyz(state.tcp_pose.position) - start[:3] == pytest.approx(
             axes @ (0.015, 0.03, 0), abs=5e-4
         )
-        earlier = policy.find("gripper/tcp", time=Time(seconds=1))
+        earlier = policy.find("gripper/tcp", time=policy.at(1))
         assert earlier[:3] - start[:3] == pytest.approx(axes @ (0.01, 0.02, 0), abs=5e-4)
         policy.move(policy.update(twist=(5, 1, 0, 0, 0, 0), frame=frame))
         policy.wait(0.1)
@@ -165,13 +188,11 @@ def test_a_push_is_the_springs_raised_by_feedback_and_clamped(run, feedback, pus
         policy.wait(1.5)
         seen = policy.observe()
         tare = xyz(seen.controller_state.fts_tare_offset.wrench.force)
-        assert tare[2] == pytest.approx(10.1, abs=0.15)
-        assert (xyz(seen.wrist_wrench.wrench.force) - tare)[2] == pytest.approx(-force, rel=0.05)
+        pressed = xyz(seen.wrist_wrench.wrench.force) - tare - (0, 0, plug_weight(policy))
+        assert pressed[2] == pytest.approx(-force, rel=0.05)
         assert seen.controller_state.tcp_error[2] == pytest.approx(-push, abs=5e-4)
 
-    crosswise = {"socket_position": 0, "socket_orientation_deg": [0, 0, 45]}
-    crosswise |= {"grasp_position": 0, "grasp_orientation_deg": 0}
-    run(script, panel={"start_distance": 0.01}, errors=crosswise, **QUIET)
+    run(script, **ON_THE_PLATE, **QUIET)
 
 
 def test_a_target_far_behind_an_obstacle_is_dropped_after_two_seconds(run):
@@ -188,13 +209,7 @@ def test_a_target_far_behind_an_obstacle_is_dropped_after_two_seconds(run):
 @pytest.mark.parametrize("suite", ["aic", "nominal"])
 def test_aics_home_joints_put_the_tool_where_they_do_in_aic(run, suite):
     def script(policy):
-        from aic_control_interfaces.msg import JointMotionUpdate
-
-        update = JointMotionUpdate(
-            target_stiffness=[2000] * 3 + [200] * 3, target_damping=[150] * 3 + [10] * 3
-        )
-        update.trajectory_generation_mode.mode = 2
-        update.target_state.positions = HOME
+        update = joint_update("positions", HOME)
         update.target_feedforward_torque = [0, 0, 0, 0, 0, 4]
         policy.move(joint_motion_update=update)
         policy.wait(1.5)
@@ -230,6 +245,90 @@ def test_updates_that_aic_ignores_are_ignored_with_a_warning(run, capfd):
         "positions has 0 values",
     ):
         assert cause in warnings
+
+
+@pytest.mark.parametrize("connector", ["sfp", "sc"])
+def test_the_tare_is_taken_before_the_plug_is_attached(run, connector):
+    def script(policy):
+        seen = policy.observe()
+        tare = xyz(seen.controller_state.fts_tare_offset.wrench.force)
+        assert tare == pytest.approx((0, 0, 9.81), abs=0.01)
+        rest = xyz(seen.wrist_wrench.wrench.force) - tare
+        assert rest == pytest.approx((0, 0, plug_weight(policy)), abs=0.005)
+
+    run(script, seed=SEEDS[connector], **QUIET)
+
+
+def test_the_joints_efforts_hold_the_arm_and_show_a_push(run):
+    def script(policy):
+        pose = policy.find("gripper/tcp")
+        resting = np.array(policy.observe().joint_states.effort)
+        assert resting[[0, 5, 6]] == pytest.approx((0, 0, 0), abs=0.01)
+        pose[2] -= 0.1
+        policy.move(policy.update(pose))
+        policy.wait(0.8)
+        pushing = np.array(policy.observe().joint_states.effort)
+        lever = abs(policy.find("gripper/tcp", "shoulder_link")[0])
+        assert abs(resting[1]) - abs(pushing[1]) == pytest.approx(10 * lever, rel=0.1)
+
+    run(script, **ON_THE_PLATE, **QUIET)
+
+
+def test_a_pose_in_the_tools_frame_replaces_an_update_of_the_same_instant(run):
+    def script(policy):
+        start = policy.find("gripper/tcp")
+        policy.move(policy.update(twist=[0] * 6))
+        policy.move(policy.update((0, 0, -0.02, 0, 0, 0, 1), frame="gripper/tcp"))
+        policy.wait(1.5)
+        assert policy.find("gripper/tcp")[2] - start[2] == pytest.approx(0.02, abs=2e-4)
+
+    run(script)
+
+
+def test_a_bad_update_of_the_other_kind_stops_the_arm(run):
+    def script(policy):
+        policy.move(policy.update(twist=(0, 0, 0.02, 0, 0, 0)))
+        policy.wait(0.3)
+        policy.move(joint_motion_update=joint_update("positions", []))
+        stopped = policy.find("gripper/tcp")
+        policy.wait(0.5)
+        assert policy.find("gripper/tcp")[:3] == pytest.approx(stopped[:3], abs=0.002)
+
+    run(script)
+
+
+def test_joint_velocities_over_the_limit_keep_their_proportion(run):
+    def script(policy):
+        policy.move(joint_motion_update=joint_update("velocities", (1, 0, 0, 0, 0, 10)))
+        policy.wait(0.4)
+        speeds = policy.observe().joint_states.velocity
+        assert (speeds[0], speeds[5]) == pytest.approx((np.pi / 10, np.pi), rel=0.05)
+
+    run(script)
+
+
+def test_joint_updates_are_refused_on_another_arm_even_if_the_policy_catches_errors(run):
+    def script(policy):
+        assert len(policy.observe().joint_states.effort) == 0
+        assert "Frame forearm_link" not in policy.node._tf_buffer.all_frames_as_string()
+        with contextlib.suppress(Exception):
+            policy.move(joint_motion_update=joint_update("positions", HOME))
+
+    with pytest.raises(AssertionError, match="is for AIC's UR5e, and this suite has another arm"):
+        run(script, "contact", arm="panda")
+
+
+def test_an_update_that_is_published_reaches_the_controller(run):
+    def script(policy):
+        start = policy.find("gripper/tcp")
+        up = policy.update(twist=(0, 0, 0.02, 0, 0, 0))
+        down = policy.update(twist=(0, 0, -0.02, 0, 0, 0))
+        policy.node.create_publisher(type(up), "/aic_controller/pose_commands", 2).publish(up)
+        policy.node.create_publisher(type(down), "/debug", 2).publish(down)
+        policy.wait(1)
+        assert policy.find("gripper/tcp")[2] - start[2] == pytest.approx(0.02, abs=1e-3)
+
+    run(script)
 
 
 def test_the_node_has_parameters_and_says_what_it_lacks(run):

@@ -7,8 +7,11 @@ import pytest
 
 from rackinsert_ros import evaluate
 from rackinsert_ros.control.host import load_controller
+from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.engine.repeat import simulate_again
+from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.world.suite import load_suite
 
 
 def test_a_policy_seats_both_connectors_and_its_trials_replay(checkout, tmp_path):
@@ -28,6 +31,26 @@ def test_a_sealed_policy_gets_its_images(checkout, tmp_path):
     policy, flags = f"aic:{checkout}/mine/Look.py", {"set": {"cameras.size": 32}, "sealed": True}
     run = evaluate(policy, suite="aic", out=tmp_path / "run", progress=False, **flags)
     assert run.trials[0]["last_stage"] == "SUCCESS"
+
+
+def test_a_parameter_that_the_policy_never_declares_is_refused(checkout, imports, tmp_path):
+    policy = tmp_path / "mine_tuned.py"
+    policy.write_text(
+        "from aic_model.policy import Policy\n"
+        "class mine_tuned(Policy):\n"
+        "    def insert_cable(self, **_):\n"
+        "        self.node.declare_parameter('push_' + 'gain', 1.0)\n"
+        "        self.wait(0.05)\n"
+        "        return self.node.declare_parameter('declared_late', 1).value == 2\n"
+    )
+    shutil.copytree(checkout, tmp_path, dirs_exist_ok=True)
+    setup = TrialSetup(suite=load_suite("aic"))
+    # These names are joined, since this file counts as one of the policy's.
+    good = load_controller(f"aic:{policy}", {"push_" + "gain": 2, "declared_" + "late": 2})
+    assert run_trial(setup, good, 0).history.stage[-1] == "SUCCESS"
+    typo = "push_" + "gian"
+    ending = run_trial(setup, load_controller(f"aic:{policy}", {typo: 2}), 0).ending
+    assert f"declares no parameter {typo!r}; did you mean" in ending.message
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.world.suite import load_suite
 
+SEEDS = {"sfp": 0, "sc": 1}  # of a trial with each connector, in the suite aic
 _CAMERAS = "; ".join(
     f"sensor_msgs/Image {side}_image; sensor_msgs/CameraInfo {side}_camera_info"
     for side in ("left", "center", "right")
@@ -47,12 +48,16 @@ from rclpy.time import Time
 class Policy:
     def __init__(self, node):
         self.node = node
+        self.began = node.get_clock().now()
 
     def wait(self, seconds):
         self.node.get_clock().sleep_for(Duration(seconds=seconds))
 
     def now(self):
-        return self.node.get_clock().now().nanoseconds / 1e9
+        return (self.node.get_clock().now() - self.began).nanoseconds / 1e9
+
+    def at(self, seconds):
+        return self.began + Duration(seconds=seconds)
 
     def find(self, frame, base="base_link", time=Time()):
         found = self.node._tf_buffer.lookup_transform(base, frame, time).transform

@@ -1,75 +1,79 @@
-"""AIC's names and frames for the things in one of our trials."""
+"""One of our trials as AIC describes it: its names, its frames and its wrist sensor."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rackinsert_ros.contract import Observation, Task
+from rackinsert_ros.control.aic.names import names_of
+from rackinsert_ros.control.aic.robot_frames import (
+    HALF_TURN,
+    SENSOR_IN_TOOL,
+    TCP,
+    TOOL,
+    Ur5e,
+    fixed_frames,
+    tool_frames,
+)
+from rackinsert_ros.control.aic.true_frames import board_frames, plug_frames
 from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.spatial import both_axes, pose_error
 from rackinsert_ros.vectors import cross
-from rackinsert_ros.world.rack.panel import PORT_NAMES
+from rackinsert_ros.world.kinematics import Kinematics
 
-BASE, TCP, SENSOR = "base_link", "gripper/tcp", "ati/tool_link"
-_IN_TOOL0 = {"tool0": Pose(), SENSOR: Pose((0, 0, 0.0245)), TCP: Pose((0, 0, 0.1965))}
-_BASE_IN_AIC_WORLD = Pose((-0.2, 0.2, 1.14), (0, 0, 1, 0))
 _GRAVITY = np.array((0, 0, -9.81))
-
-
-@dataclass(frozen=True)
-class Names:
-    """As the fields of AIC's `Task`."""
-
-    cable_type: str
-    cable_name: str
-    plug_type: str
-    plug_name: str
-    port_type: str
-    port_name: str
-    target_module_name: str
-
-
-def names_of(task: Task) -> Names:
-    """The rack's rows B and A are AIC's rails 0 and 1. The board's ports keep their digit."""
-    if task.port in PORT_NAMES:
-        rail, port = "BA".index(task.port[0]), int(task.port[1:]) % 2
-    else:
-        port = int(task.port.endswith("1"))
-        rail = port if task.connector == "sc" else 0
-    kind = task.connector
-    if kind == "sc":
-        return Names("sfp_sc", "cable_0", kind, "sc_tip", kind, "sc_port_base", f"sc_port_{rail}")
-    module = f"nic_card_mount_{rail}"
-    return Names("sfp_sc", "cable_0", kind, f"{kind}_tip", kind, f"{kind}_port_{port}", module)
+_PLUG_MASSES = {"sfp": 0.02, "sc": 0.04}  # kg, in AIC's models
+_SAME_ARM = 0.005  # m and rad at the flange, which allows for a calibrated UR5e
 
 
 class Cell:
     """AIC's arm works behind its base and the rack's in front, so there the two are turned.
 
+    Args:
+        task: the trial's.
+        first: its first observation, at which the sensor is tared.
+
     Attributes:
         base: AIC's `base_link` in our `world`.
         joint_offset: our joint positions less AIC's.
         tcp: AIC's `gripper/tcp` in the frame of our nominal tip.
+        ur5e: AIC's arm, or None if the trial has another.
     """
 
-    def __init__(self, task: Task) -> None:
-        self.task, self.names = task, names_of(task)
-        is_rack = task.panel is not None
-        self.base = Pose(quaternion=(0, 0, 1, 0)) if is_rack else Pose()
+    def __init__(self, task: Task, first: Observation) -> None:
+        self.task = task
+        self.names = names_of(task.connector, task.port)
+        self.kinematics = Kinematics.of(task)
+        self.base = Pose()
         self.joint_offset = np.zeros(len(task.joint_names))
-        self.joint_offset[0] = math.pi * is_rack
-        self._to_base, to_tip = self.base.inverse(), task.grasp.inverse()
-        cameras = {f"{name}_camera/optical": each.pose for name, each in task.cameras.items()}
-        self._on_tool = {name: to_tip @ pose for name, pose in (_IN_TOOL0 | cameras).items()}
+        if task.panel is not None:
+            self.base = HALF_TURN
+            self.joint_offset[0] = math.pi
+        self._to_base = self.base.inverse()
+
+        to_tip = task.grasp.inverse()
+        self._fixed = fixed_frames()
+        self._on_tool = {name: to_tip @ pose for name, pose in tool_frames(task).items()}
+        self._on_board = board_frames(task)
+        self._on_plug = plug_frames(self.names)
         self.tcp = self._on_tool[TCP]
-        world = _BASE_IN_AIC_WORLD.inverse()
-        self._fixed = {BASE: Pose(), "tabletop": Pose(), "world": world, "aic_world": world}
-        self.port_frame = f"task_board/{self.names.target_module_name}/{self.names.port_name}_link"
-        self.plug_frame = f"{self.names.cable_name}/{self.names.plug_name}_link"
+        self.ur5e = self._matching_ur5e()
+
+        # AIC tares before it attaches the plug, and keeps the result in `base_link`.
+        to_base = both_axes(self.tcp_pose(first).rotation)
+        plug_mass = _PLUG_MASSES.get(task.connector, 0.0)
+        self._tool_weight = to_base @ self._weight(task.tool_mass, task.tool_center_of_mass, first)
+        self._plug_weight = to_base @ self._weight(plug_mass, task.grasp.position, first)
 
     def frame_names(self, seen: Observation) -> list[str]:
-        return [*self._fixed, *self._on_tool, *self._true_frames(seen)]
+        """All that `frame` knows."""
+        names = [*self._fixed, *self._on_tool]
+        if self.ur5e:
+            names += self.ur5e.link_names
+        if seen.truth:
+            names += [*self._on_board, *self._on_plug]
+        return names
 
     def frame(self, name: str, seen: Observation) -> Pose | None:
         """In `base_link`, or None if a policy may not know it."""
@@ -77,18 +81,26 @@ class Cell:
             return self._to_base @ seen.tcp_pose @ self._on_tool[name]
         if name in self._fixed:
             return self._fixed[name]
-        pose = self._true_frames(seen).get(name)
-        return pose and self._to_base @ pose
+        if self.ur5e and name in self.ur5e.link_names:
+            return self.ur5e.link_pose(name, self.joint_positions(seen))
+        if seen.truth and name in self._on_board:
+            return self._to_base @ seen.truth.socket_mouth @ self._on_board[name]
+        if seen.truth and name in self._on_plug:
+            return self._to_base @ seen.truth.plug_tip @ self._on_plug[name]
+        return None
 
-    def _true_frames(self, seen: Observation) -> dict[str, Pose]:
-        if seen.truth is None:
-            return {}
-        mouth = seen.truth.socket_mouth
-        return {
-            self.plug_frame: seen.truth.plug_tip,
-            self.port_frame: mouth @ Pose((0, 0, self.task.socket_depth)),
-            f"{self.port_frame}_entrance": mouth,
-        }
+    def is_ground_truth(self, name: str) -> bool:
+        """Whether the frame exists only with `--ground-truth`."""
+        return name in self._on_board or name in self._on_plug
+
+    def are_rigid(self, first: str, second: str) -> bool:
+        """Whether the transform between two frames never changes."""
+        groups = (self._fixed | self._on_board, self._on_tool, self._on_plug)
+        return first == second or any(first in group and second in group for group in groups)
+
+    def joint_positions(self, seen: Observation) -> Array:
+        """As AIC counts them."""
+        return seen.joint_positions - self.joint_offset
 
     def tcp_pose(self, seen: Observation) -> Pose:
         """In `base_link`."""
@@ -96,16 +108,36 @@ class Cell:
 
     def wrench(self, seen: Observation) -> Array:
         """What acts on the tool, its weight included, in and about AIC's sensor."""
-        force, torque = seen.wrench[:3], seen.wrench[3:]
-        return _about_sensor(force, torque)
+        return _about_sensor(seen.wrench[:3], seen.wrench[3:])
 
     def tare(self, seen: Observation) -> Array:
-        """The part of `wrench` that is the tool's weight."""
-        tool0 = seen.tcp_pose @ self._on_tool["tool0"]
-        weight = self.task.tool_mass * _GRAVITY @ tool0.rotation
-        return _about_sensor(weight, cross(self.task.tool_center_of_mass, weight.tolist()))
+        """AIC's `fts_tare_offset`: the tool's weight without the plug, in the sensor's axes."""
+        return (self._tool_weight - self._plug_weight) @ both_axes(self.tcp_pose(seen).rotation)
+
+    def load(self, seen: Observation) -> Array:
+        """`wrench` less the tare and less the plug's weight, which our arm carries unasked."""
+        return self.wrench(seen) - self._tool_weight @ both_axes(self.tcp_pose(seen).rotation)
+
+    def _weight(self, mass: float, centre: ArrayLike, seen: Observation) -> Array:
+        """Of a mass at `centre` in `tool0`, in and about the sensor."""
+        tool = seen.tcp_pose @ self._on_tool[TOOL]
+        force = mass * _GRAVITY @ tool.rotation
+        return _about_sensor(force, np.cross(np.asarray(centre), force))
+
+    def _matching_ur5e(self) -> Ur5e | None:
+        """An arm is AIC's if the same joint positions put its flange in the same place."""
+        if len(self.joint_offset) != len(Ur5e.link_names):
+            return None
+        ur5e = Ur5e()
+        positions = np.ones(len(self.joint_offset))
+        tip = self.kinematics.forward(positions + self.joint_offset)
+        flange = self._to_base @ tip @ self._on_tool[TOOL]
+        error = pose_error(ur5e.link_pose(ur5e.link_names[-1], positions), flange)
+        if np.abs(error).max() > _SAME_ARM:
+            return None
+        return ur5e
 
 
 def _about_sensor(force: Array, torque: ArrayLike) -> Array:
-    lever = cross(_IN_TOOL0[SENSOR].position.tolist(), force.tolist())
+    lever = cross(SENSOR_IN_TOOL.position.tolist(), force.tolist())
     return np.concatenate((force, np.subtract(torque, lever)))

@@ -5,20 +5,22 @@ clamp at each physics step.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from rackinsert_ros.contract import Command, Observation
-from rackinsert_ros.control.aic.cell import BASE, TCP, Cell
+from rackinsert_ros.control.aic.cell import Cell
 from rackinsert_ros.control.aic.conversions import Message, numbers
+from rackinsert_ros.control.aic.robot_frames import BASE, TCP
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.spatial import both_axes, pose_error
-from rackinsert_ros.world.kinematics import Kinematics
 
 _RATE = 500  # Hz, of AIC's steps
 _SMOOTHING = 0.1  # the share of the way to new gains that each step goes
 _WRENCH_LIMIT = (10.0,) * 6
 _MAX_SPEED, _MAX_TURN_RATE = 0.25, 2.0  # m/s on each axis, and rad/s, of a velocity target
+_MAX_JOINT_SPEED = math.pi  # rad/s
 _MAX_FEED_FORWARD = np.repeat((40.0, 5.0), 3)
 _FEED_FORWARD_RATE = np.repeat((500.0, 25.0), 3)  # per second
 _MAX_JOINT_TORQUE, _JOINT_TORQUE_RATE = np.repeat((40.0, 6.0), 3), 500.0
@@ -43,7 +45,9 @@ class CartesianMotion:
         self._gains = self._wanted_gains = np.array((75 * np.eye(6), 35 * np.eye(6)))
         self._feed_forward = self._wanted_feed_forward = self._feedback = np.zeros(6)
         self._twist: Array | None = None
-        self._frame, self._relative_stamp = BASE, (-1, -1)
+        self._frame = BASE
+        self._stamp: tuple[int, int] | None = None  # of the latest update
+        self._followed_stamp: tuple[int, int] | None = None  # of the one that the last tick used
         self._error, self._stalled = np.zeros(6), 0.0
 
     def update(self, message: Message, seen: Observation) -> None:
@@ -53,9 +57,10 @@ class CartesianMotion:
         stamp = message.header.stamp.sec, message.header.stamp.nanosec
         if not is_velocity and frame == BASE:
             self.reference = _pose_of(message.pose)
-        elif not is_velocity and stamp != self._relative_stamp:  # a repeat moves no further
+        elif not is_velocity and stamp != self._followed_stamp:  # a repeat moves no further
             self.reference = self._cell.tcp_pose(seen) @ _pose_of(message.pose)
-        self._frame, self._relative_stamp = frame, stamp
+        self._frame = frame
+        self._stamp = stamp
         twist, wrench = message.velocity, message.feedforward_wrench_at_tip
         self._twist = numbers(twist.linear, twist.angular) if is_velocity else None
         gains = message.target_stiffness, message.target_damping
@@ -66,13 +71,13 @@ class CartesianMotion:
 
     def command(self, seen: Observation) -> Command:
         cell, tcp = self._cell, self._cell.tcp_pose(seen)
+        self._followed_stamp = self._stamp
         self._gains = _smoothed(self._gains, self._wanted_gains, self._period)
         step = _FEED_FORWARD_RATE * self._period
         self._feed_forward = _ramped(self._feed_forward, self._wanted_feed_forward, step)
         to_base = both_axes(tcp.rotation)
         stiffness, damping = to_base.T @ self._gains @ to_base
-        sensed = cell.wrench(seen) - cell.tare(seen)
-        wrench = self._feed_forward + self._feedback * (self._feed_forward - sensed)
+        wrench = self._feed_forward + self._feedback * (self._feed_forward - cell.load(seen))
         if self._twist is not None:
             twist = _limited(self._twist @ to_base if self._frame == BASE else self._twist)
             self.reference @= Pose.from_rotation_vector(*(twist * self._period).reshape(2, 3))
@@ -94,20 +99,26 @@ class CartesianMotion:
         is_stalled = is_steady and np.abs(error).max() > _LARGE_ERROR
         self._error, self._stalled = error, self._stalled + self._period if is_stalled else 0.0
         if self._stalled > _STALL_TIME:
-            self.reference, self._twist, self._stalled = tcp, None, 0.0
+            self.reference = tcp
+            self._twist = None
+            self._stalled = 0.0
+            self._stamp = self._followed_stamp = None
 
 
 class JointMotion:
-    """Follows `JointMotionUpdate`s, on the engine's joint impedance."""
+    """Follows `JointMotionUpdate`s, on the engine's joint impedance.
 
-    def __init__(self, cell: Cell, kinematics: Kinematics) -> None:
-        self._cell, self._kinematics, self._period = cell, kinematics, cell.task.control_period
-        self._gains = np.repeat(((100.0, 50.0), (40.0, 15.0)), 3, axis=1)
-        self._torque = np.zeros(6)
+    Until the first, it holds the joint positions in `seen`.
+    """
+
+    def __init__(self, cell: Cell, seen: Observation) -> None:
+        self._cell = cell
+        self._period = cell.task.control_period
+        self._target: dict[str, Any] = {"joint_positions": seen.joint_positions}
+        self._gains = self._wanted_gains = np.repeat(((100.0, 50.0), (40.0, 15.0)), 3, axis=1)
+        self._torque = self._wanted_torque = np.zeros(6)
 
     def update(self, message: Message, seen: Observation) -> None:
-        if len(seen.joint_positions) != 6:
-            raise IgnoredUpdate("this suite's arm is not AIC's UR5e")
         is_velocity = _is_velocity(message)
         kind = "velocities" if is_velocity else "positions"
         torque = message.target_feedforward_torque
@@ -121,9 +132,11 @@ class JointMotion:
             if len(given) != 6:
                 raise IgnoredUpdate(f"its {name} has {len(given)} values, not 6")
         rows = np.array(list(values.values()), dtype=float)
-        self._target = {
-            f"joint_{kind}": rows[0] if is_velocity else rows[0] + self._cell.joint_offset
-        }
+        if is_velocity:  # all joints slow down alike, so the arm keeps its direction
+            excess = max(np.abs(rows[0]).max() / _MAX_JOINT_SPEED, 1.0)
+            self._target = {"joint_velocities": rows[0] / excess}
+        else:
+            self._target = {"joint_positions": rows[0] + self._cell.joint_offset}
         self._wanted_gains = rows[1:3]
         self._wanted_torque = rows[3].clip(-_MAX_JOINT_TORQUE, _MAX_JOINT_TORQUE)
 
@@ -132,7 +145,7 @@ class JointMotion:
         self._torque = _ramped(self._torque, self._wanted_torque, _JOINT_TORQUE_RATE * self._period)
         wrench = None
         if self._torque.any():  # a `Command` takes it as the wrench at the tip that it amounts to
-            jacobian = self._kinematics.jacobian(seen.joint_positions)
+            jacobian = self._cell.kinematics.jacobian(seen.joint_positions)
             in_world = np.linalg.lstsq(jacobian.T, self._torque, rcond=1e-4)[0]
             wrench = in_world @ both_axes(seen.tcp_pose.rotation)
         stiffness, damping = self._gains

@@ -1,6 +1,7 @@
 """The `parent_node` that a policy is built with. It is on no ROS graph."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,11 +12,13 @@ from rclpy.parameter import Parameter
 from rackinsert_ros.config import flattened
 from rackinsert_ros.control.aic.cell import Cell
 from rackinsert_ros.control.aic.clock import Clock
+from rackinsert_ros.control.aic.own_code import own_files
 from rackinsert_ros.control.aic.transforms import Transforms
 from rackinsert_ros.errors import InputError, suggest
 
 _NAME = "aic_model"
 _LOG_LEVELS = ("debug", "info", "warn", "error", "fatal")
+_NODE_PARAMETERS = {"log_level", "policy"}  # ours, and the one that names the policy in AIC
 
 
 def log_level(parameters: dict[str, Any]) -> int:
@@ -45,12 +48,25 @@ def _as_float(value: Any) -> Any:
 
 
 class Node:
-    """`parameters` override the defaults of those that the policy declares."""
+    """Has what policies use of rclpy's node.
+
+    Args:
+        parameters: override the defaults of those that the policy declares.
+        subscribers: by topic, what gets the messages that the policy publishes there.
+    """
 
     is_active = True
 
-    def __init__(self, cell: Cell, clock: Clock, parameters: dict[str, Any]) -> None:
-        self._clock, self._overrides = clock, flattened(parameters)
+    def __init__(
+        self,
+        cell: Cell,
+        clock: Clock,
+        parameters: dict[str, Any],
+        subscribers: Mapping[str, Callable[[Any], None]],
+    ) -> None:
+        self._clock = clock
+        self._overrides = flattened(parameters)
+        self._subscribers = subscribers
         self._parameters = {"use_sim_time": Parameter("use_sim_time", value=True)}
         self._logger = rclpy.logging.get_logger(_NAME)
         self._logger.set_level(log_level(parameters))
@@ -61,6 +77,21 @@ class Node:
         if text not in self._warnings:
             self._warnings.add(text)
             self._logger.warning(text)
+
+    def check_overrides(self) -> None:
+        """Raises `InputError` for a parameter that was given, and that the policy will not read.
+
+        One that is not declared yet may be later, if the policy's files spell out its name.
+        """
+        undeclared = self._overrides.keys() - self._parameters.keys() - _NODE_PARAMETERS
+        if not undeclared:
+            return
+        sources = b"".join(path.read_bytes() for path in own_files())
+        for name in sorted(undeclared):
+            last_part = re.escape(name.rpartition(".")[2])
+            if not re.search(f"""["'.]{last_part}["']""".encode(), sources):
+                hint = suggest(name, [*self._parameters, "log_level"])
+                raise InputError(f"the policy declares no parameter {name!r}; {hint}")
 
     def get_name(self) -> str:
         return _NAME
@@ -98,9 +129,14 @@ class Node:
             raise ParameterNotDeclaredException(name)
         return self._parameters[name]
 
-    def create_publisher(self, *_: Any, **_options: Any) -> SimpleNamespace:
-        """For a policy's debugging topics. Nothing listens."""
-        return SimpleNamespace(publish=lambda _message: None, get_subscription_count=lambda: 0)
+    def create_publisher(
+        self, msg_type: type, topic: str, *_: Any, **_options: Any
+    ) -> SimpleNamespace:
+        """Only the controller listens. Other topics, as for debugging, go nowhere."""
+        subscriber = self._subscribers.get("/" + topic.removeprefix("/"))
+        if subscriber is None:
+            return SimpleNamespace(publish=lambda _message: None, get_subscription_count=lambda: 0)
+        return SimpleNamespace(publish=subscriber, get_subscription_count=lambda: 1)
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(

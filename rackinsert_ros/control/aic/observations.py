@@ -10,8 +10,7 @@ from aic_model_interfaces import msg as aic_model_interfaces
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
 from rackinsert_ros.contract import CameraCalibration, Observation
-from rackinsert_ros.control.aic.cell import BASE, SENSOR, Cell
-from rackinsert_ros.control.aic.clock import SECOND
+from rackinsert_ros.control.aic.cell import Cell
 from rackinsert_ros.control.aic.conversions import (
     Message,
     header,
@@ -19,12 +18,11 @@ from rackinsert_ros.control.aic.conversions import (
     twist_message,
     wrench_message,
 )
+from rackinsert_ros.control.aic.robot_frames import BASE, SENSOR, finger_position
 from rackinsert_ros.pose import Pose
 from rackinsert_ros.spatial import both_axes, jacobian_at, pose_error
-from rackinsert_ros.world.kinematics import Kinematics
 
 _CAMERAS = ("left", "center", "right")
-_FINGER_POSITIONS = {"sfp": 0.0073, "sc": 0.00655}  # m; AIC reports half of each
 
 
 class LazyImage(Image):
@@ -49,18 +47,26 @@ class LazyImage(Image):
 
 
 def observation_message(
-    cell: Cell, kinematics: Kinematics, seen: Observation, reference: Pose | None
+    cell: Cell, seen: Observation, stamp: int, reference: Pose | None
 ) -> Message:
-    """`reference` is the pose that the controller pulls to, or None while it follows joints."""
-    stamp = round(seen.time * SECOND)
-    gripper = _FINGER_POSITIONS.get(cell.task.connector, 0.0) / 2
+    """AIC's `Observation`.
+
+    Args:
+        cell: the trial's.
+        seen: our observation.
+        stamp: its time on the policy's clock, in nanoseconds.
+        reference: the pose that the controller pulls to, or None while it follows joints.
+    """
+    positions = cell.joint_positions(seen)
+    gripper = finger_position(cell.task) / 2  # as AIC reports it
     joints = JointState(
         header=header(stamp, BASE),
         name=[*cell.task.joint_names, "gripper"],
-        position=[*(seen.joint_positions - cell.joint_offset).tolist(), gripper],
+        position=[*positions.tolist(), gripper],
         velocity=[*seen.joint_velocities.tolist(), 0.0],
-        effort=[0.0] * (len(seen.joint_positions) + 1),
     )
+    if cell.ur5e:  # else they stay empty, which is how ROS says that they are not known
+        joints.effort = [*cell.ur5e.holding_torques(positions, seen.wrench).tolist(), 0.0]
     cameras = {}
     for name in _CAMERAS:
         frame, calibration = f"{name}_camera/optical", cell.task.cameras.get(name)
@@ -72,7 +78,7 @@ def observation_message(
     return aic_model_interfaces.Observation(
         wrist_wrench=wrench_message(header(stamp, SENSOR), cell.wrench(seen)),
         joint_states=joints,
-        controller_state=_controller_state(cell, kinematics, seen, reference),
+        controller_state=_controller_state(cell, seen, stamp, reference),
         **cameras,
     )
 
@@ -86,12 +92,10 @@ def _describe(image: Message, info: Message, camera: CameraCalibration) -> None:
     info.p = np.column_stack((camera.intrinsics, np.zeros(3))).flatten()
 
 
-def _controller_state(
-    cell: Cell, kinematics: Kinematics, seen: Observation, reference: Pose | None
-) -> Message:
-    stamp, tcp = round(seen.time * SECOND), cell.tcp_pose(seen)
+def _controller_state(cell: Cell, seen: Observation, stamp: int, reference: Pose | None) -> Message:
+    tcp = cell.tcp_pose(seen)
     lever = seen.tcp_pose.rotation @ cell.tcp.position
-    jacobian = jacobian_at(kinematics.jacobian(seen.joint_positions), lever)
+    jacobian = jacobian_at(cell.kinematics.jacobian(seen.joint_positions), lever)
     twist = jacobian @ seen.joint_velocities @ both_axes(cell.base.rotation)
     mode = TargetMode.MODE_CARTESIAN if reference else TargetMode.MODE_JOINT
     return ControllerState(

@@ -33,6 +33,7 @@ class Buffer:
     """A policy's own. Once it has a listener, it answers as the node's buffer does."""
 
     def __init__(self, cache_time: object = None, node: object = None) -> None:
+        self._cache_time = cache_time
         self._source: Any = None
 
     def __getattr__(self, name: str) -> Any:
@@ -45,7 +46,11 @@ class Buffer:
 
 class TransformListener:
     def __init__(self, buffer: Any, node: Any, **_options: object) -> None:
+        if buffer is node._tf_buffer:
+            return
         buffer._source = node._tf_buffer
+        if buffer._cache_time is not None:
+            node._tf_buffer.keep_for(buffer._cache_time)
 
     def unregister(self) -> None:
         """There is no subscription to end."""
