@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, JsonValue
 
 from rackinsert_ros.config import Config, merged, read_yaml, user_path, validate
 from rackinsert_ros.control.host import absolute_name
+from rackinsert_ros.control.policy.onnx_file import check_onnx_controller, is_onnx
 from rackinsert_ros.engine.checks import check_setup
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
@@ -97,12 +98,16 @@ class RunOptions(Config):
         flags = self.model_dump(include=SETUP_FLAGS)
         setup = validate(TrialSetup, {"suite": suite, "robot": robot, **flags})
         check_setup(setup, seed, may_render)
+        parameters = controller_parameters(self.controller_params, self.param)
+        if is_onnx(self.controller):
+            cameras = suite.cameras.calibrations() if suite.cameras else {}
+            check_onnx_controller(self.controller, parameters, cameras)
         resolved = {
             "seed": seed,
             "setup": setup,
             "suite_changes": changes,
             "controller": absolute_name(self.controller),
-            "controller_params": controller_parameters(self.controller_params, self.param),
+            "controller_params": parameters,
             "record": self.record_on(self.hardware),
             "scoring": self.scoring or suite.scoring,
             "profile": load_profile(self.scoring or suite.scoring),

@@ -40,6 +40,35 @@ def linear_network(path, actions=6, states=None, name="obs", recurrent=False, ke
     return path
 
 
+def probing_network(path, inputs, element="FLOAT", fixed_count=None, action=(1, 6)):
+    """Each number of its action is the last input's second value in memory, over 1000.
+
+    `inputs` are shapes by name. With `fixed_count`, that input must have so many values.
+    """
+    onnx = pytest.importorskip("onnx")
+    make = onnx.helper
+    ports = [
+        make.make_tensor_value_info(name, getattr(onnx.TensorProto, element), shape)
+        for name, shape in inputs.items()
+    ]
+    constants = {
+        "flat": np.array([fixed_count or -1]),
+        "second": np.array([1]),
+        "scale": np.full(action, 0.001, np.float32),
+    }
+    nodes = [
+        make.make_node("Cast", [ports[-1].name], ["numbers"], to=onnx.TensorProto.FLOAT),
+        make.make_node("Reshape", ["numbers", "flat"], ["row"]),
+        make.make_node("Gather", ["row", "second"], ["value"]),
+        make.make_node("Mul", ["value", "scale"], ["action"]),
+    ]
+    output = make.make_tensor_value_info("action", onnx.TensorProto.FLOAT, action)
+    tensors = [onnx.numpy_helper.from_array(value, key) for key, value in constants.items()]
+    graph = make.make_graph(nodes, "policy", ports, [output], tensors)
+    onnx.save(make.make_model(graph, opset_imports=[make.make_opsetid("", 17)], ir_version=8), path)
+    return path
+
+
 def score_in_environment(path, seed, **keywords):
     """The entry of `results.json` that the file's policy gets in `RackInsert-v1`."""
     policy = OnnxPolicy(path)

@@ -15,7 +15,8 @@ class PolicyController:
     """Calls `policy.reset()` before each trial, if the policy has such a method."""
 
     def __init__(self, policy: Policy, options: PolicyOptions) -> None:
-        self.policy, self._options = policy, options
+        self.policy = policy
+        self.options = options
 
     def reset(self, task: Task) -> None:
         self._task = task
@@ -25,7 +26,7 @@ class PolicyController:
 
     def act(self, observation: Observation) -> Command:
         if self._interface is None:
-            self._interface = PolicyInterface(self._task, self._options, observation)
+            self._interface = PolicyInterface(self._task, self.options, observation)
         else:
             self._interface.sense(observation)
         if self._interface.needs_action:

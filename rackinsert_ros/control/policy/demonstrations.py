@@ -72,9 +72,11 @@ def demonstration(
     Raises:
         InputError: a keyword is wrong, or the observations lack the images.
     """
+    if keywords.get("start") != "far" and keywords.keys() & {"start", "near_distance"}:
+        raise InputError(
+            "a demonstration begins where its trial did; leave out start and near_distance"
+        )
     options = validate(PolicyOptions, keywords)
-    if options.start != "far":
-        raise InputError("a demonstration begins where its trial did; leave out start")
     to_socket = task.socket_pose.inverse()
     interface = None
     remaining = _with_targets(task, ticks)

@@ -5,11 +5,12 @@ The environment, the controller and the demonstrations share it, so they cannot 
 
 import math
 from collections import deque
-from typing import Any, Literal
+from collections.abc import Collection
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.contract import Command, Observation, Task
@@ -43,17 +44,31 @@ class PolicyOptions(Config):
     near_distance: float = Field(default=0.01, ge=0, le=1)
     cameras: tuple[str, ...] | None = None  # by default, all that the suite has
 
+    @model_validator(mode="after")
+    def _distance_has_a_start(self) -> Self:
+        given = self.model_fields_set
+        if "near_distance" in given and "start" not in given:
+            raise ValueError("near_distance counts only in a near start; give start=near too")
+        return self
+
     @property
     def action_size(self) -> int:
         return len(ACTION_NAMES) if self.impedance == "variable" else MOVE.stop
 
     def cameras_in(self, task: Task) -> tuple[str, ...]:
         """The names of those that the policy sees. Raises `InputError` if the task lacks one."""
+        return self.cameras_among(task.cameras)
+
+    def cameras_among(self, names: Collection[str]) -> tuple[str, ...]:
+        """Likewise, given the `names` of a suite's cameras."""
         for name in self.cameras or ():
-            if name not in task.cameras:
-                hint = suggest(name, task.cameras) if task.cameras else "use a suite such as vision"
-                raise InputError(f"the policy's camera {name!r} is not in the suite; {hint}")
-        return tuple(task.cameras) if self.cameras is None else self.cameras
+            if name not in names:
+                hint = suggest(name, names) if names else "use a suite such as vision"
+                raise InputError(
+                    f"the policy sees image_{name}, but the camera {name!r} is not in the suite; "
+                    f"{hint}"
+                )
+        return tuple(names) if self.cameras is None else self.cameras
 
 
 class PolicyInterface:

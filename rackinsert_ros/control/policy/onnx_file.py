@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rackinsert_ros.config import user_path, validate
+from rackinsert_ros.contract import CameraCalibration
 from rackinsert_ros.control.policy.actions import ACTION_NAMES, MOVE
 from rackinsert_ros.control.policy.controller import PolicyController
 from rackinsert_ros.control.policy.interface import PolicyObservation, PolicyOptions
+from rackinsert_ros.control.policy.onnx_inputs import DEPTH, FLOAT_TYPES, IMAGE, NetworkInput
 from rackinsert_ros.control.policy.state import STATE_NAMES
 from rackinsert_ros.errors import InputError, import_extra, one_line
 
 STATE, MEMORY = "state", "memory"  # inputs
 ACTION, NEXT_MEMORY = "action", "next_memory"  # outputs
 KEYWORDS = "rackinsert"  # the entry of the metadata that holds the environment's keywords, as JSON
-_IMAGES = ("image_", "depth_")
-_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
+_ACTION_SIZES = {len(ACTION_NAMES): "variable", MOVE.stop: "fixed"}  # with the `impedance` of each
 
 
 class OnnxPolicy:
@@ -36,43 +37,77 @@ class OnnxPolicy:
     """
 
     def __init__(self, path: str | Path) -> None:
-        self._path = path = user_path(path)
-        self._session = session = _open(path)
-        self._inputs = {each.name: each for each in session.get_inputs()}
-        outputs = {each.name: each for each in session.get_outputs()}
-        images = [name.partition("_")[2] for name in self._inputs if name.startswith(_IMAGES)]
-        if len(self._inputs) == 1 and not images:  # exporters name a lone input as they like
-            self._inputs = {STATE: session.get_inputs()[0]}
-        self._outputs = [ACTION if ACTION in outputs else next(iter(outputs))]
+        self._path = user_path(path)
+        self._session = _open(self._path)
+        try:
+            self._inputs = _inputs_of(self._session)
+            action = _action_of(self._session)
+            stored = _stored_keywords(self._session)
+        except InputError as error:
+            raise InputError(f"{self._path}: {error}") from None
+        self._outputs = [action.name]
         if MEMORY in self._inputs:
             self._outputs.append(NEXT_MEMORY)
-        self._check(outputs)
-        self.keywords: dict[str, Any] = {"cameras": list(dict.fromkeys(images))}
-        if outputs[self._outputs[0]].shape[-1:] == [MOVE.stop]:
+        cameras = [key.partition("_")[2] for key in self._inputs if key.startswith((IMAGE, DEPTH))]
+        self.keywords: dict[str, Any] = {"cameras": list(dict.fromkeys(cameras))}
+        if action.shape[-1:] == [MOVE.stop]:
             self.keywords["impedance"] = "fixed"
-        self.keywords |= self._stored_keywords()
+        self.keywords |= stored
         self.reset()
 
     def reset(self) -> None:
         """Forget the episode so far."""
         self._memory: dict[str, NDArray] = {}
         if MEMORY in self._inputs:
-            shape = [size if isinstance(size, int) else 1 for size in self._inputs[MEMORY].shape]
+            shape = [1 if size is None else size for size in self._inputs[MEMORY].shape]
             self._memory[MEMORY] = np.zeros(shape)
 
     def __call__(self, observation: PolicyObservation) -> NDArray[np.float32]:
+        """The action. Raises `InputError` if the network cannot take the observation."""
         seen = observation if isinstance(observation, dict) else {STATE: observation}
-        given = seen | self._memory
-        feed = {}
-        for name, port in self._inputs.items():
-            if name not in given:
-                raise InputError(f"{self._path} needs {name}, which the suite does not give")
-            values = np.asarray(given[name], _TYPES[port.type])
-            feed[port.name] = values[np.newaxis] if len(port.shape) > values.ndim else values
-        action, *memory = self._session.run(self._outputs, feed)
+        try:
+            feed = self._feed(seen | self._memory)
+            action, *memory = self._session.run(self._outputs, feed)
+        except InputError as error:
+            raise InputError(f"{self._path}: {error}") from None
+        except Exception as error:  # onnxruntime's errors share no base class
+            shapes = ", ".join(f"{key} {list(np.shape(seen[key]))}" for key in seen)
+            raise InputError(
+                f"{self._path} fails on {shapes}; export it for these: {one_line(error):.300}"
+            ) from error
         if memory:
             self._memory = {MEMORY: memory[0]}
         return action.ravel()
+
+    def check(self, options: PolicyOptions, cameras: Mapping[str, CameraCalibration]) -> None:
+        """Try a copy of the network on a blank observation, since a file may leave sizes open.
+
+        Args:
+            options: the keywords that it is to run with.
+            cameras: the suite's, by name.
+
+        Raises:
+            InputError: it cannot take that suite's observations, or gives no action of `options`.
+        """
+        blank: dict[str, NDArray] = {STATE: np.zeros(len(STATE_NAMES), np.float32)}
+        for name in options.cameras_among(cameras):
+            size = (cameras[name].height, cameras[name].width)
+            blank[IMAGE + name] = np.zeros((*size, 3), np.uint8)
+            if cameras[name].depth:
+                blank[DEPTH + name] = np.zeros(size, np.float32)
+        twin = copy.deepcopy(self)
+        twin.reset()
+        twin(blank)
+        action = twin(blank)  # which has taken the first step's memory
+        if action.size == options.action_size:
+            return
+        remedy = "export a network that gives one action at a time"
+        if action.size in _ACTION_SIZES:
+            remedy = f"give impedance={_ACTION_SIZES[action.size]}"
+        raise InputError(
+            f"{self._path}: the output {self._outputs[0]} has {action.size} numbers, and an action "
+            f"with impedance={options.impedance} has {options.action_size}; {remedy}"
+        )
 
     def __deepcopy__(self, _: object) -> "OnnxPolicy":
         """Copies share the session, which holds no state."""
@@ -83,36 +118,62 @@ class OnnxPolicy:
     def __reduce__(self) -> tuple[Any, ...]:
         return OnnxPolicy, (self._path,), {"_memory": self._memory}
 
-    def _check(self, outputs: dict[str, Any]) -> None:
-        for name, port in self._inputs.items():
-            if name not in (STATE, MEMORY) and not name.startswith(_IMAGES):
-                raise InputError(
-                    f"{self._path} has the input {name!r}; name each input after its key in the "
-                    f"observation, such as {STATE} or image_left"
-                )
-            if port.type not in _TYPES:
-                raise InputError(f"{self._path} takes {port.name} as {port.type}; use float32")
-        if MEMORY in self._inputs and NEXT_MEMORY not in outputs:
-            raise InputError(f"{self._path} has the input {MEMORY}, but no output {NEXT_MEMORY}")
-        for port, sizes in (
-            (self._inputs.get(STATE), [len(STATE_NAMES)]),
-            (outputs[self._outputs[0]], [len(ACTION_NAMES), MOVE.stop]),
-        ):
-            size = port.shape[-1] if port and port.shape else None
-            if port and isinstance(size, int) and size not in sizes:
-                raise InputError(
-                    f"{self._path}: {port.name} has {size} numbers, where RackInsert-v1 has "
-                    f"{' or '.join(map(str, sizes))}"
-                )
+    def _feed(self, given: dict[str, NDArray]) -> dict[str, NDArray]:
+        feed = {}
+        for key, port in self._inputs.items():
+            if key not in given:
+                remedy = "use a suite with that camera, and keep it among the keyword cameras"
+                if IMAGE + key.removeprefix(DEPTH) in given:
+                    remedy = "set the suite's cameras.depth=true"
+                raise InputError(f"the observation lacks its input {key}; {remedy}")
+            feed[port.name] = port.arranged(given[key])
+        return feed
 
-    def _stored_keywords(self) -> dict[str, Any]:
-        text = self._session.get_modelmeta().custom_metadata_map.get(KEYWORDS, "{}")
-        try:
-            return dict(json.loads(text))
-        except (TypeError, ValueError):
+
+def _inputs_of(session: Any) -> dict[str, NetworkInput]:
+    """The network's inputs, by the key of what each takes."""
+    ports = session.get_inputs()
+    inputs = {}
+    for port in ports:
+        key = port.name
+        if not key.startswith((IMAGE, DEPTH)) and len(ports) == 1:
+            key = STATE  # exporters name a lone input as they like
+        if not key.startswith((IMAGE, DEPTH)) and key not in (STATE, MEMORY):
             raise InputError(
-                f"{self._path}: the metadata {KEYWORDS} is {text!r:.60}; give a JSON object"
-            ) from None
+                f"it has the input {port.name!r}; name each input after its key in the "
+                f"observation, such as {STATE} or image_left"
+            )
+        inputs[key] = NetworkInput.declared(port, key)
+    if STATE in inputs:
+        inputs[STATE].arranged(np.zeros(len(STATE_NAMES)))
+    if MEMORY in inputs and NEXT_MEMORY not in [port.name for port in session.get_outputs()]:
+        raise InputError(f"it has the input {MEMORY}, but no output {NEXT_MEMORY}; add that")
+    return inputs
+
+
+def _action_of(session: Any) -> Any:
+    """The output that is named `action`, or else the first that is not the memory."""
+    outputs = {port.name: port for port in session.get_outputs() if port.name != NEXT_MEMORY}
+    if not outputs:
+        raise InputError(f"it has no output for the action; add one named {ACTION}")
+    port = outputs.get(ACTION) or next(iter(outputs.values()))
+    if port.type not in FLOAT_TYPES:
+        raise InputError(f"the output {port.name} is a {port.type}; give the action as float32")
+    size = port.shape[-1] if port.shape else None
+    if isinstance(size, int) and size not in _ACTION_SIZES:
+        raise InputError(
+            f"{port.name} has {size} numbers, where RackInsert-v1 has "
+            f"{len(ACTION_NAMES)} or {MOVE.stop}; name an output of that size {ACTION}"
+        )
+    return port
+
+
+def _stored_keywords(session: Any) -> dict[str, Any]:
+    text = session.get_modelmeta().custom_metadata_map.get(KEYWORDS, "{}")
+    try:
+        return dict(json.loads(text))
+    except (TypeError, ValueError):
+        raise InputError(f"the metadata {KEYWORDS} is {text!r:.60}; give a JSON object") from None
 
 
 def is_onnx(controller: str) -> bool:
@@ -125,6 +186,14 @@ def onnx_controller(path: str | Path, parameters: dict[str, Any]) -> Callable[[]
     policy = OnnxPolicy(path)
     options = validate(PolicyOptions, policy.keywords | parameters, path)
     return lambda: PolicyController(copy.deepcopy(policy), options)
+
+
+def check_onnx_controller(
+    path: str | Path, parameters: dict[str, Any], cameras: Mapping[str, CameraCalibration]
+) -> None:
+    """Raises `InputError` unless `onnx_controller` can run in a suite that has these `cameras`."""
+    policy = OnnxPolicy(path)
+    policy.check(validate(PolicyOptions, policy.keywords | parameters, path), cameras)
 
 
 def _open(path: Path) -> Any:
