@@ -10,6 +10,11 @@ from rackinsert_ros.config import validate
 from rackinsert_ros.contract import Controller
 from rackinsert_ros.errors import InputError, RackInsertError, suggest
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.policy_keywords import (
+    check_policy,
+    with_trial_keywords,
+    without_trial_keywords,
+)
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.runs.terminal_text import fault_line
@@ -49,8 +54,10 @@ def evaluate(
         RackInsertError: the run was cut short, or every trial ended in `controller_error`.
     """
     flags, execution, params = _split_flags("evaluate", flags, params)
-    named, objects = pack(controller, params)
-    options = validate(RunOptions, flags | named)
+    named, objects = pack(without_trial_keywords(controller), params)
+    options = with_trial_keywords(validate(RunOptions, flags | named), [controller])
+    if execution.resume is False:
+        check_policy(controller, options)
     shown = Progress(bar=True, stderr=True, quiet=not progress)
     run = run_batch(options, execution, shown, objects)
     fault = fault_line(run.trials)
@@ -107,7 +114,7 @@ def sweep(
     named, _ = pack(None, params)
     varied_parameters = set(map(parameter_name, varied))
     fixed = {key: value for key, value in (params or {}).items() if key not in varied_parameters}
-    options = validate(RunOptions, flags | named)
+    options = with_trial_keywords(validate(RunOptions, flags | named), _listed(controllers))
     shown = Progress(bar=True, stderr=True, quiet=not progress)
     result = run_sweep(Request(_swept(controllers, fixed), varied, options, execution), shown)
     fault = first_fault(result)
@@ -134,13 +141,20 @@ def _swept(controllers: Any, params: Mapping[str, Any]) -> Mapping[str, SweptCon
     def packed(controller: Any) -> SweptController:
         if controller is None:
             raise InputError("a controller is None; give a class, or a name")
-        named, objects = pack(_as_flag(controller), params)
+        named, objects = pack(_as_flag(without_trial_keywords(controller)), params)
         return SweptController(named["controller"], objects)
 
     if isinstance(controllers, Mapping):
         return {str(name): packed(each) for name, each in controllers.items()}
-    listed = controllers if isinstance(controllers, list | tuple) else [controllers]
-    return by_short_name([packed(each) for each in listed])
+    return by_short_name([packed(each) for each in _listed(controllers)])
+
+
+def _listed(controllers: Any) -> list[Any]:
+    if isinstance(controllers, Mapping):
+        return list(controllers.values())
+    if isinstance(controllers, list | tuple):
+        return list(controllers)
+    return [controllers]
 
 
 def _split_flags(

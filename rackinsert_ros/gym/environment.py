@@ -1,6 +1,5 @@
 """`RackInsert-v0`: an episode is one trial of the engine."""
 
-import warnings
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +14,7 @@ from rackinsert_ros.contract import Command, Pose, Task
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.gym.actions import ActionKind, action_space, next_targets
 from rackinsert_ros.gym.options import Pixels
 from rackinsert_ros.gym.progress import Progress, RewardKind
@@ -97,13 +96,13 @@ class RackInsertEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Observations, Info]:
         """The trial of `rackinsert run --seed`. Without a seed, one is drawn.
 
-        There are no `options`, so any are warned of.
+        Raises:
+            InputError: `options` were given, of which it has none.
         """
         if options:
-            warnings.warn(
-                f"reset() has no options, and ignores {options!r:.200}; "
-                "give settings to gymnasium.make",
-                stacklevel=2,
+            raise InputError(
+                f"reset() of RackInsert-v0 has no options, and got {options!r:.200}; "
+                "give settings to gymnasium.make"
             )
         super().reset(seed=seed)
         self._running = False

@@ -16,16 +16,21 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym.episode import Episode, Info
 from rackinsert_ros.gym.options import OptionsV1, ResetOptions
 from rackinsert_ros.gym.privileged import PRIVILEGED_NAMES
-from rackinsert_ros.runs.settings import SEED_LIMIT
+from rackinsert_ros.runs.settings import SEED_LIMIT, RunSettings
 
 
 @dataclass(frozen=True)
 class SavedState:
-    """A moment of an episode. It follows from the seed and the actions, so those stand for it."""
+    """A moment of an episode. It follows from the seed and the actions, so those stand for it.
+
+    Attributes:
+        course: what else decided the episode's course. None lets any environment restore it.
+    """
 
     seed: int
     options: ResetOptions
     actions: tuple[list[float], ...]
+    course: dict[str, Any] | None = None
 
 
 class RackInsertV1(gymnasium.Env[Any, Any]):
@@ -96,17 +101,28 @@ class RackInsertV1(gymnasium.Env[Any, Any]):
     def save_state(self) -> SavedState:
         """This moment, for `restore_state` of any environment that has the same keywords."""
         episode = self._episode
-        return SavedState(episode.trial.info.seed, self._reset_options, tuple(episode.actions))
+        course = _course(self._settings, self._options)
+        actions = tuple(episode.actions)
+        return SavedState(episode.trial.info.seed, self._reset_options, actions, course)
 
     def restore_state(self, state: SavedState) -> tuple[PolicyObservation, Info]:
         """Go back to a saved moment, exactly. It takes as long as the steps that led there.
 
         Returns:
             That moment's observation and `info`, as `reset` does.
+
+        Raises:
+            InputError: it was saved with keywords under which its actions led elsewhere.
         """
         settings = self._settings
         if state.options != self._reset_options:
             settings = self._options.resolve(state.options)
+        for name, value in _course(settings, self._options).items():
+            if state.course and state.course[name] != value:
+                raise InputError(
+                    f"the state was saved with another {name}; "
+                    "make the environment with the keywords that it had"
+                )
         episode = Episode(settings, self._options, state.seed)
         if _observation_space(episode.trial.info.task, self._options) != self.observation_space:
             raise InputError("reset options cannot change the images; set those in gymnasium.make")
@@ -133,6 +149,14 @@ class RackInsertV1(gymnasium.Env[Any, Any]):
         self._episode = Episode(self._settings, self._options, state.seed)
         for action in state.actions:
             self._episode.step(action)
+
+
+def _course(settings: RunSettings, options: OptionsV1) -> dict[str, Any]:
+    """All but the seed that decides where an episode's actions lead, by its keyword."""
+    setup = settings.setup
+    of_actions = {"action_repeat", "impedance", "start", "near_distance"}
+    of_trial = {"suite": setup.suite, "robot": setup.robot, "latency": setup.latency}
+    return of_trial | options.model_dump(include=of_actions)
 
 
 def _unit_box(size: int) -> spaces.Box:

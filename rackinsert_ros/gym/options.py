@@ -9,11 +9,14 @@ from pydantic import Field
 from rackinsert_ros.config import Config, merged, validate
 from rackinsert_ros.control.policy.controller import Policy, PolicyController
 from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym.progress import RewardKind
+from rackinsert_ros.runs.policy_keywords import TRIAL_KEYWORDS, PolicyForTrials
 from rackinsert_ros.runs.settings import RunOptions, RunSettings, SuiteChanges
 
 Pixels = Annotated[int, Field(ge=1, le=4096)]
+_FILES = ("suite", "scene", "robot", "scoring")
 
 
 class ResetOptions(Config):
@@ -49,7 +52,7 @@ class OptionsV1(PolicyOptions):
         return self._with(merged(changes, {"errors": errors}))
 
     def _with(self, changes: dict[str, Any]) -> RunSettings:
-        files = {key: str(getattr(self, key)) for key in ("suite", "scene", "robot", "scoring")}
+        files = {key: str(getattr(self, key)) for key in _FILES}
         options = validate(RunOptions, files | {"set": changes, "latency": self.latency})
         return options.resolve(may_render=False)
 
@@ -60,8 +63,9 @@ def as_controller(policy: Policy, **keywords: Any) -> PolicyController:
     Args:
         policy: a function from an observation of `RackInsert-v1` to an action. If it has a method
             `reset()`, that is called before each trial.
-        **keywords: those of the environment. Of them, `action_repeat`, `impedance`, `start`,
-            `near_distance` and `cameras` count. `evaluate` itself takes the suite and the like.
+        **keywords: those of the environment. `evaluate` and `sweep` take `suite`, `set`, `scene`,
+            `robot`, `scoring` and `latency` as their own, and refuse a flag that contradicts one.
+            An `OnnxPolicy` brings its file's keywords, and these replace them.
 
     Raises:
         InputError: the policy cannot be called, or the environment would refuse a keyword.
@@ -70,4 +74,12 @@ def as_controller(policy: Policy, **keywords: Any) -> PolicyController:
         raise InputError(
             f"the policy is a {type(policy).__name__}; give a function of the observation"
         )
-    return PolicyController(policy, validate(OptionsV1, keywords))
+    if isinstance(policy, OnnxPolicy):
+        keywords = policy.keywords | keywords
+    options = validate(OptionsV1, keywords)
+    trial_keywords = options.model_dump(include=TRIAL_KEYWORDS, exclude_unset=True)
+    if not trial_keywords:
+        return PolicyController(policy, options)
+    for name in trial_keywords.keys() & _FILES:
+        trial_keywords[name] = str(trial_keywords[name])
+    return PolicyForTrials(policy, options, trial_keywords)

@@ -30,17 +30,24 @@ def find_resumed(resume: str | Path | bool, out: str | Path | None, options: Run
     run = Run(folder or out, warn=False)
     if out and user_path(out) != run.path:
         raise InputError("--resume goes on in the run's own folder; leave out --out")
-    for name, now, then in _given_and_stored(options, run.settings):
-        if now != then:
-            raise InputError(
-                f"{run.path} was started with other settings ({name} differs); "
-                "resume it with the same flags and files, or without them"
-            )
+    if name := first_difference(options, run.settings):
+        raise InputError(
+            f"{run.path} was started with other settings ({name} differs); "
+            "resume it with the same flags and files, or without them"
+        )
     if "trials" in options.model_fields_set and options.trials < run.settings.trials:
         raise InputError(
             f"{run.path} is a run of {run.settings.trials} trials, and --trials can only add more"
         )
     return run
+
+
+def first_difference(options: RunOptions, settings: RunSettings) -> str | None:
+    """The name of a setting that the given `options` decide otherwise, if there is one."""
+    for name, now, then in _given_and_stored(options, settings):
+        if now != then:
+            return name
+    return None
 
 
 def _given_and_stored(

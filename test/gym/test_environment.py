@@ -217,8 +217,8 @@ def test_async_vector_env_equals_sync_across_episodes(brief):
     assert steps[5][4]["score"]["seed"].tolist() == [7, 8]
 
 
-def test_reset_warns_of_options():
-    with pytest.warns(UserWarning, match="ignores {'suite': 'nominal'}"):
+def test_reset_refuses_options():
+    with pytest.raises(InputError, match=r"has no options, and got \{'suite': 'nominal'\}"):
         gymnasium.make(ID).reset(seed=0, options={"suite": "nominal"})
 
 

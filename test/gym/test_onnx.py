@@ -3,14 +3,14 @@ import pickle
 
 import numpy as np
 import pytest
-from support.networks import linear_network, score_in_environment
+from support.networks import linear_network, probing_network, score_in_environment
 from support.processes import rackinsert
 
 from rackinsert_ros import evaluate
 from rackinsert_ros.control.host import load_controller
 from rackinsert_ros.control.learned import POLICY
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.gym import STATE_NAMES, OnnxPolicy
+from rackinsert_ros.gym import STATE_NAMES, OnnxPolicy, as_controller
 
 BRIEF = {"time_limit": 0.6}
 STATE = np.zeros(len(STATE_NAMES), np.float32)
@@ -53,7 +53,7 @@ def test_a_copy_keeps_the_memory_and_reset_clears_it(tmp_path):
 @pytest.mark.parametrize(
     ("network", "message"),
     [
-        ({"states": 12}, "obs has 12 numbers, where RackInsert-v1 has 37"),
+        ({"states": 12}, r"obs has the shape \[any, 12\], and would be given state as \[1, 37\]"),
         ({"actions": 7}, "out has 7 numbers, where RackInsert-v1 has 18 or 6"),
         ({"recurrent": True}, "has the input 'obs'; name each input after its key"),
         ({"keywords": "repeat: 2"}, "give a JSON object"),
@@ -63,6 +63,69 @@ def test_a_copy_keeps_the_memory_and_reset_clears_it(tmp_path):
 def test_a_network_that_is_no_policy_is_refused_before_any_trial(tmp_path, network, message):
     with pytest.raises(InputError, match=message):
         load_controller(str(linear_network(tmp_path / "a.onnx", **network)), {})
+
+
+@pytest.mark.parametrize("element", ["FLOAT", "UINT8", "FLOAT16"])
+@pytest.mark.parametrize(
+    ("shape", "level"),
+    [
+        ([1, 4, 5, 3], 200),
+        (["batch", "height", "width", 3], 200),
+        ([1, 3, 4, 5], 100),
+        ([3, 4, 5], 100),
+        (["batch", 3, "height", "width"], 100),
+        (["batch", "colours", 4, 5], 100),
+    ],
+)
+def test_an_image_comes_with_its_colours_where_the_file_has_them(tmp_path, shape, level, element):
+    image = np.zeros((4, 5, 3), np.uint8)
+    image[0, 0, 1] = 200  # second in memory with colour last
+    image[0, 1, 0] = 100  # and with colour first
+    policy = OnnxPolicy(probing_network(tmp_path / "a.onnx", {"image_left": shape}, element))
+    assert policy({"state": STATE, "image_left": image}) == pytest.approx([level / 1000] * 6)
+
+
+LEFT = {"image_left": [1, 3, 48, 64]}
+OPEN = {"image_left": [1, 3, "height", "width"]}
+
+
+@pytest.mark.parametrize(
+    ("network", "flags", "message"),
+    [
+        ({"inputs": LEFT}, {"suite": "contact", "set": {}}, "image_left, .* such as vision"),
+        ({"inputs": LEFT}, {"set": {"cameras.size": [48, 64]}}, r"\[1, 3, 64, 48\].*cameras.size"),
+        ({"inputs": LEFT}, {"params": {"cameras": ["right"]}}, "lacks its input image_left"),
+        ({"inputs": LEFT}, {"params": {"impedance": "variable"}}, "give impedance=fixed"),
+        ({"inputs": LEFT}, {"params": {"near_distance": 0.02}}, "give start=near too"),
+        ({"inputs": {"image_centre": [1, 3, 48, 64]}}, {}, "did you mean 'center'"),
+        ({"inputs": {"image_left": [1, 1, 48, 64]}}, {}, r"image_left has the shape \[1, 1, "),
+        ({"inputs": {"depth_left": [1, 48, 64]}}, {}, "cameras.depth=true"),
+        ({"inputs": {"input": [1, 3, 48, 64]}}, {}, "name it after the camera"),
+        ({"inputs": {"state": [8, 37]}}, {}, r"state has the shape \[8, 37\]"),
+        ({"inputs": {"state": [1, 37]}, "element": "UINT8"}, {}, "export it as float32"),
+        ({"inputs": OPEN, "fixed_count": 3 * 32 * 32}, {}, r"fails on .* \[48, 64, 3\]"),
+        ({"inputs": LEFT, "action": (1, 4, 6)}, {}, "24 numbers.* one action at a time"),
+    ],
+)
+def test_a_network_that_does_not_fit_the_run_is_refused_before_any_trial(
+    tmp_path, network, flags, message
+):
+    path = probing_network(tmp_path / "a.onnx", **network)
+    flags = {"suite": "vision", "set": {"cameras.size": [64, 48]}} | flags
+    with pytest.raises(InputError, match=message) as refusal:
+        evaluate(str(path), out=tmp_path / "run", **flags)
+    assert "\n" not in str(refusal.value)
+    assert not (tmp_path / "run").exists()
+
+
+def test_as_controller_keeps_a_files_keywords_and_checks_it(tmp_path):
+    path = linear_network(tmp_path / "a.onnx", keywords={"action_repeat": 3})
+    controller = as_controller(OnnxPolicy(path), suite="contact", set=BRIEF)
+    run = evaluate(controller, out=tmp_path / "run")
+    assert run.trials == [score_in_environment(path, 0, set=BRIEF)]
+    seeing = OnnxPolicy(probing_network(tmp_path / "b.onnx", LEFT))
+    with pytest.raises(InputError, match=r"cameras\.size"):
+        evaluate(as_controller(seeing, suite="vision"), out=tmp_path / "other")
 
 
 @pytest.mark.parametrize("content", [None, b"", b"version https://git-lfs.github.com/spec/v1\n"])

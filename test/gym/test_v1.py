@@ -158,6 +158,13 @@ def test_a_saved_state_and_a_copy_go_on_exactly():
         assert data_equivalence([other.step(each) for each in actions[4:]], expected, exact=True)
 
 
+@pytest.mark.parametrize("keywords", [{"action_repeat": 2}, {"latency": 0.02}, {"suite": "random"}])
+def test_a_state_is_not_restored_where_its_actions_would_lead_elsewhere(keywords):
+    state = gymnasium.make(ID).unwrapped.save_state()
+    with pytest.raises(InputError, match=f"saved with another {next(iter(keywords))}"):
+        gymnasium.make(ID, **keywords).unwrapped.restore_state(state)
+
+
 @pytest.mark.parametrize("mode", ["sync", "async"])
 def test_vector_environments_reset_by_themselves(mode):
     envs = gymnasium.make_vec(ID, 2, mode, set=BRIEF, action_repeat=5)
@@ -222,5 +229,9 @@ def test_bad_keywords_and_options_are_named():
         gymnasium.make(ID).reset(options={"error_scales": 2})
     with pytest.raises(InputError, match="cannot change the images"):
         gymnasium.make(ID, suite="vision").reset(options={"set": {"cameras.size": 32}})
+    with pytest.raises(InputError, match="give start=near too"):
+        gymnasium.make(ID, near_distance=0.02)
+    with pytest.raises(InputError, match="leave out start and near_distance"):
+        next(demonstration(None, [], near_distance=0.02))
     with pytest.raises(InputError, match="give a function"):
         as_controller("policy.onnx")

@@ -7,6 +7,7 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FrameLog
 from rackinsert_ros.runs.folder.writer import library_versions
+from rackinsert_ros.runs.policy_keywords import RUNNING
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers.loading import ControllerSource
 from rackinsert_ros.runs.workers.pool import Fingerprint, Finished, StoppedError
@@ -28,6 +29,7 @@ class InProcessWorker:
         return library_versions() | {"controller": digest}
 
     def run(self, index: int) -> Finished:
+        RUNNING.set(self._settings)
         trial = Trial(self._settings.setup, self._settings.seed + index, index)
         log = FrameLog(trial.info)
         for frame in drive(trial, self._factory):

@@ -16,6 +16,7 @@ from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
 from rackinsert_ros.runs.folder.writer import library_versions
+from rackinsert_ros.runs.policy_keywords import RUNNING
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers import process
 from rackinsert_ros.runs.workers.journal import Journal
@@ -39,6 +40,7 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
     journal, session = Journal(journal_file), HardwareSession()
     with process.answering_with_errors(connection), contextlib.ExitStack() as stack:
         settings, source = connection.recv()
+        RUNNING.set(settings)
         sealed = SealedController(source, stack_file, settings.seed) if settings.sealed else None
         # A sealed controller's process writes its own stack, and is waited for.
         stop_robot = session.close if settings.setup.hardware or sealed else None
