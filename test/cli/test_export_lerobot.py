@@ -1,6 +1,8 @@
 """The dataset, read with pyarrow and ffmpeg. test/learning checks it against LeRobot itself."""
 
 import json
+import signal
+import sys
 
 import gymnasium
 import imageio_ffmpeg
@@ -8,14 +10,15 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pyarrow import parquet
-from support.processes import CHECKOUT
+from support.processes import CHECKOUT, Process
 from support.stored import command, stored_run
 
 from rackinsert_ros import evaluate, load_run
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.gym import dataset_keywords
-from rackinsert_ros.gym.lerobot import LeRobotEnv
+from rackinsert_ros.gym import STATE_NAMES, as_controller, dataset_keywords
+from rackinsert_ros.gym.lerobot import LeRobotEnv, has_whole_state
 from rackinsert_ros.runs.exports.lerobot import writer
+from rackinsert_ros.runs.exports.lerobot.draft import drafting
 
 CAMERAS = {"size": [65, 48], "depth": True}
 
@@ -55,7 +58,8 @@ def episodes(dataset):
 def replay(dataset, seed, frames):
     env = gymnasium.make("RackInsert-v1", **dataset_keywords(dataset) | {"cameras": ()})
     first, _ = env.reset(seed=seed)
-    np.testing.assert_array_equal(first, frames["observation.state"][0])
+    numbers = np.hstack((frames["observation.state"], frames["observation.environment_state"]))
+    np.testing.assert_array_equal(first, numbers[0])
     for action in frames["action"]:
         assert env.action_space.contains(action.astype(np.float32))
         *_, terminated, truncated, info = env.step(action)
@@ -78,6 +82,84 @@ def test_the_actions_seat_the_plug_again(export, oracle, monkeypatch):
         assert np.flatnonzero(frames["next.success"]).tolist() == [row["length"] - 1]
         start += row["length"]
     assert meta(dataset, "info")["total_frames"] == start
+
+
+def test_the_state_fits_smolvla_and_is_what_lerobot_is_shown(export, oracle):
+    dataset = export(oracle, "--cameras", "none")
+    features = meta(dataset, "info")["features"]
+    state = features["observation.state"]
+    assert state["shape"] == [29]
+    assert state["names"] + features["observation.environment_state"]["names"] == list(STATE_NAMES)
+    assert has_whole_state(dataset) is False
+    _, seed, frames = next(episodes(dataset))
+    seen, _ = LeRobotEnv(**dataset_keywords(dataset)).reset(seed=seed)
+    assert seen["agent_pos"].tolist() == frames["observation.state"][0].tolist()
+    assert seen["environment_state"].tolist() == frames["observation.environment_state"][0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("file", "key"), [("meta/info.json", "features"), ("config.json", "input_features")]
+)
+def test_datasets_and_policies_of_release_2_get_the_whole_state(tmp_path, file, key):
+    (tmp_path / "meta").mkdir()
+    assert has_whole_state(tmp_path) is None
+    (tmp_path / file).write_text(json.dumps({key: {"observation.state": {"shape": [37]}}}))
+    seen, _ = LeRobotEnv(whole_state=has_whole_state(tmp_path)).reset(seed=0)
+    state, _ = gymnasium.make("RackInsert-v1").reset(seed=0)
+    assert seen["agent_pos"].tolist() == seen["environment_state"].tolist() == state.tolist()
+
+
+def test_no_value_becomes_huge_however_it_is_normalised(export, oracle):
+    dataset = export(oracle, "--cameras", "none")
+    row, _, frames = next(episodes(dataset))
+    assert np.ptp(frames["action"], axis=0).min() == 0
+    extremes = np.array([[-1.0], [1.0]])
+    for name in ("observation.state", "observation.environment_state", "action"):
+        whole = meta(dataset, "stats")[name]
+        # LeRobot's tools that split a dataset combine those of the episodes.
+        of_episode = {key: row[f"stats/{name}/{key}"] for key in whole}
+        for stats in (whole, of_episode):
+            assert np.abs((extremes - stats["mean"]) / stats["std"]).max() <= 40.001
+            for low, high in (("min", "max"), ("q01", "q99"), ("q10", "q90")):
+                scaled = 2 * (extremes - stats[low]) / np.subtract(stats[high], stats[low]) - 1
+                assert np.abs(scaled).max() <= 40.001
+    depth = frames["observation.state"][:, STATE_NAMES.index("tip_z")]
+    for key, value in (("std", depth.std()), ("min", depth.min()), ("max", depth.max())):
+        assert row[f"stats/observation.state/{key}"][2] == pytest.approx(value)
+
+
+def test_a_datasets_keywords_go_with_the_flags_of_its_run(export, oracle, tmp_path):
+    keywords = dataset_keywords(export(oracle, "--cameras", "none"))
+    controller = as_controller(lambda _: np.zeros(18), **keywords)
+    changes = {"cameras": CAMERAS, "time_limit": 0.1}
+    run = evaluate(controller, suite="contact", set=changes, out=tmp_path / "run")
+    assert run.setup.latency == 0.02
+
+
+KILLED_EXPORT = """
+import os, signal, sys
+from rackinsert_ros.cli.main import main
+from rackinsert_ros.runs.exports.lerobot.writer import DatasetWriter
+DatasetWriter._info = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+main(["export", sys.argv[1], "--format", "lerobot", "--cameras", "none", "--out", sys.argv[2]])
+"""
+
+
+def test_the_next_export_clears_a_killed_one_and_spares_a_running_one(export, oracle, tmp_path):
+    with drafting(tmp_path / "running") as running:
+        running.mkdir()
+        with Process(sys.executable, "-c", KILLED_EXPORT, oracle, tmp_path / "killed") as process:
+            assert process.popen.wait() == -signal.SIGKILL, process.stderr
+        assert len(list(tmp_path.glob("rackinsert-unfinished-export-*/dataset"))) == 2
+        export(oracle, "--cameras", "none")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["data set", "running"]
+
+
+def test_a_folder_that_fills_during_an_export_is_kept(tmp_path):
+    with pytest.raises(InputError, match="exists"), drafting(tmp_path / "data") as draft:
+        draft.mkdir()
+        (tmp_path / "data/mine").mkdir(parents=True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["data", "mine"]
 
 
 def test_videos_hold_what_the_environment_shows(export, oracle):

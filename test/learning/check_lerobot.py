@@ -33,6 +33,27 @@ second = LeRobotDataset("local/merged", root="merged", episodes=[3])
 frames = [second[index] for index in range(len(second))]
 numpy.savez("frames.npz", **{key: [each[key] for each in frames] for key in frames[0]})
 """
+NORMALISE = """
+import torch
+from lerobot.configs import FeatureType, NormalizationMode
+from lerobot.datasets import LeRobotDataset, delete_episodes
+from lerobot.policies import make_policy_config
+from lerobot.processor import NormalizerProcessorStep
+from lerobot.utils.feature_utils import dataset_to_policy_features
+whole = LeRobotDataset("local/whole", root="data")
+part = delete_episodes(whole, [0], output_dir="part", repo_id="local/part")
+features = dataset_to_policy_features(whole.features)
+for policy in ("smolvla", "pi0", "pi05"):
+    assert features["observation.state"].shape[0] <= make_policy_config(policy).max_state_dim
+for dataset in (whole, part):
+    for mode in NormalizationMode:
+        modes = dict.fromkeys(FeatureType, mode)
+        step = NormalizerProcessorStep(features, modes, dataset.meta.stats)
+        for key, feature in features.items():
+            extremes = torch.tensor([[-1.0], [1.0]]).expand(2, *feature.shape)
+            largest = step._apply_transform(extremes, key, feature.type).abs().max()
+            assert largest < 40.01, (key, mode, largest)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +83,8 @@ def test_its_loader_and_its_merge_keep_every_frame(run, lerobot, tmp_path):
     frames, record = np.load(tmp_path / "frames.npz"), run.record(1)
     steps = demonstration(record.info.task, stored_ticks(record), action_repeat=5, cameras=())
     for index, (state, action) in enumerate(list(steps)[:-1]):
-        np.testing.assert_array_equal(frames["observation.state"][index], state)
+        np.testing.assert_array_equal(frames["observation.state"][index], state[:29])
+        np.testing.assert_array_equal(frames["observation.environment_state"][index], state[29:])
         np.testing.assert_array_equal(frames["action"][index], action)
     assert set(frames["task"]) == {"Insert the peg plug into port B3."}
     assert frames["next.success"][-1]
@@ -70,6 +92,11 @@ def test_its_loader_and_its_merge_keep_every_frame(run, lerobot, tmp_path):
     for camera in ("left", "center"):
         image = 255 * frames[f"observation.images.{camera}"][0].transpose(1, 2, 0)
         assert np.abs(image - seen[f"image_{camera}"]).mean() < 5
+
+
+def test_the_state_fits_its_policies_and_its_normaliser_keeps_values_small(run, lerobot, tmp_path):
+    export(run, "lerobot", tmp_path / "data", cameras=[])
+    lerobot("python", "-c", NORMALISE)
 
 
 @pytest.mark.parametrize("cameras", [[], ["center"]])

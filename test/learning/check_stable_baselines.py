@@ -8,7 +8,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 
 from rackinsert_ros import evaluate
-from rackinsert_ros.gym import as_controller
+from rackinsert_ros.gym import OnnxPolicy, as_controller
 
 ID = "rackinsert_ros.gym:RackInsert-v1"
 BRIEF = {"time_limit": 0.6}
@@ -62,3 +62,17 @@ def test_a_ppo_policy_scores_the_same_as_a_function_and_as_a_file(tmp_path):
     )
     run = evaluate(str(file), params={"action_repeat": 2}, out=tmp_path / "file", **flags)
     assert run.trials[0]["path_length"] == pytest.approx(info["score"]["path_length"], rel=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
+@pytest.mark.parametrize("dtype", [torch.float32, torch.uint8])
+def test_an_exported_policy_with_a_camera_acts_as_it_did_before(tmp_path, dtype):
+    env = gymnasium.make(ID, **CAMERA | {"set": {"cameras.size": [64, 48]}})
+    model = PPO("MultiInputPolicy", env, n_steps=8, batch_size=8, seed=0)
+    example = {"state": torch.zeros(1, 37), "image_center": torch.zeros(1, 3, 48, 64, dtype=dtype)}
+    file = tmp_path / "ppo.onnx"
+    network = Deterministic(model.policy)
+    torch.onnx.export(network, (example, {}), file, input_names=list(example), dynamo=False)
+    observation, _ = env.reset(seed=0)
+    expected, _ = model.predict(observation, deterministic=True)
+    assert OnnxPolicy(file)(observation) == pytest.approx(expected, abs=1e-6)

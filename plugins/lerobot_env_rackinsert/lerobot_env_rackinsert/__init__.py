@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium
+from lerobot.configs.parser import get_path_arg
 from lerobot.envs.configs import EnvConfig
 
 _ID = f"{__name__}/RackInsert-v1"  # LeRobot's worker processes import what is before the slash
@@ -29,7 +30,22 @@ class RackInsertConfig(EnvConfig):
         from rackinsert_ros.gym import dataset_keywords
 
         of_dataset = dataset_keywords(self.dataset) if self.dataset else {}
-        return {"render_mode": "rgb_array", "render_size": (320, 240)} | of_dataset | self.keywords
+        defaults = {
+            "render_mode": "rgb_array",
+            "render_size": (320, 240),
+            "whole_state": self._needs_whole_state(),
+        }
+        return defaults | of_dataset | self.keywords
+
+    def _needs_whole_state(self) -> bool:
+        """As the command's `--policy.path` has it, or else the dataset."""
+        from rackinsert_ros.gym.lerobot import has_whole_state
+
+        for folder in (get_path_arg("policy"), self.dataset):
+            found = has_whole_state(folder) if folder else None
+            if found is not None:
+                return found
+        return False
 
     def sim_settings(self) -> dict[str, Any]:
         with gymnasium.make(_ID, **self.gym_kwargs) as env:

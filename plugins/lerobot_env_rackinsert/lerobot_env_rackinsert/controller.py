@@ -11,15 +11,20 @@ from lerobot.policies import get_policy_class, make_pre_post_processors
 from rackinsert_ros import Command, Observation, Task
 from rackinsert_ros.config import user_path
 from rackinsert_ros.gym import as_controller, dataset_keywords
-from rackinsert_ros.gym.lerobot import instruction, renamed
+from rackinsert_ros.gym.lerobot import has_whole_state, instruction, renamed
+from rackinsert_ros.runs.policy_keywords import TRIAL_KEYWORDS
 
 
 class LeRobotController:
     """`policy` is a checkpoint's `pretrained_model`, and `dataset` what it was trained on."""
 
     def __init__(self, policy: str, dataset: str) -> None:
-        self._controller = as_controller(self._choose_action, **dataset_keywords(dataset))
+        stored = dataset_keywords(dataset)
+        # The run has its own suite, which need not be the one that the policy was trained on.
+        keywords = {name: stored[name] for name in stored.keys() - TRIAL_KEYWORDS}
+        self._controller = as_controller(self._choose_action, **keywords)
         self._policy, self._before, self._after = _load(str(user_path(policy)))
+        self._whole_state = bool(has_whole_state(policy))
 
     def reset(self, task: Task) -> None:
         self._instruction = instruction(task)
@@ -32,7 +37,8 @@ class LeRobotController:
         return self._controller.act(observation)
 
     def _choose_action(self, observation: Any) -> Any:
-        batch = preprocess_observation(renamed(observation)) | {"task": [self._instruction]}
+        named = renamed(observation, self._whole_state)
+        batch = preprocess_observation(named) | {"task": [self._instruction]}
         with torch.inference_mode():
             action = self._policy.select_action(self._before(batch))
         return self._after(action)[0].cpu().numpy()

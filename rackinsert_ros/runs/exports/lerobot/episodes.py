@@ -15,6 +15,12 @@ from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.images import Image
+from rackinsert_ros.runs.exports.lerobot.features import (
+    ACTION,
+    ENVIRONMENT_STATE,
+    STATE,
+    split_state,
+)
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.scoring.evaluator import TrialResult
 
@@ -54,17 +60,20 @@ def episode_of(run: Run, trial: TrialResult, options: PolicyOptions) -> Episode 
     is_success, last_tick = trial["outcome"] == "inserted", len(ticks)
     if is_success:
         ticks += _held(task, ticks[-1])
-    steps = demonstration(task, ticks, **options.model_dump() | {"cameras": ()})
+    keywords = options.model_dump(exclude_unset=True) | {"cameras": ()}
+    steps = demonstration(task, ticks, **keywords)
     states, actions = map(np.array, zip(*steps, strict=True))
     is_last = np.arange(len(states)) == len(states) - 1
+    changing, constant = split_state(states)
     columns = {
-        "observation.state": states,
-        "action": actions,
+        STATE: changing,
+        ENVIRONMENT_STATE: constant,
+        ACTION: actions,
         "next.done": is_last,
         "next.success": is_last & is_success,
     }
-    if not cameras:  # LeRobot's policies refuse a dataset with neither this nor an image
-        return Episode(instruction(task), columns | {"observation.environment_state": states}, {})
+    if not cameras:
+        return Episode(instruction(task), columns, {})
     stored = StoredImages(run.setup, record)
 
     def images(camera: str) -> Iterator[Image]:

@@ -6,17 +6,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rackinsert_ros.images import Image
+from rackinsert_ros.runs.exports.lerobot.features import VALUE_NAMES
 
 Stats = dict[str, list[Any]]
 _QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
+_RANGES = (("min", "max"), ("q01", "q99"), ("q10", "q90"))  # LeRobot can map each to -1 to 1
+# The least that a value is divided by. Values lie within -1 to 1, so none normalises to over 40.
+_MIN_SPREAD = 0.05
 
 
-def column_stats(column: NDArray[Any]) -> Stats:
-    """Over the rows, for each value in a row."""
+def column_stats(name: str, column: NDArray[Any]) -> Stats:
+    """Of the feature `name`: over the rows, for each value in a row."""
     rows = column.reshape(len(column), -1).astype(float)
     stats = {"min": rows.min(0), "max": rows.max(0), "mean": rows.mean(0), "std": rows.std(0)}
     stats |= dict(zip(_QUANTILES, np.quantile(rows, list(_QUANTILES.values()), 0), strict=True))
-    return {name: values.tolist() for name, values in stats.items()} | {"count": [len(rows)]}
+    if name in VALUE_NAMES:
+        stats = _widened(stats)
+    return {key: values.tolist() for key, values in stats.items()} | {"count": [len(rows)]}
+
+
+def _widened(stats: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """With a deviation, and half of each range, of at least `_MIN_SPREAD`.
+
+    LeRobot divides by these, or by 1e-8 if they are zero. A value that barely changes in the
+    dataset would then be huge as soon as it differs in a trial.
+    """
+    middle = (stats["q10"] + stats["q90"]) / 2
+    widened = stats | {"std": np.maximum(stats["std"], _MIN_SPREAD)}
+    for low, high in _RANGES:
+        widened[low] = np.minimum(stats[low], middle - _MIN_SPREAD)
+        widened[high] = np.maximum(stats[high], middle + _MIN_SPREAD)
+    return widened
 
 
 def histogram(image: Image) -> NDArray[np.int64]:
@@ -36,5 +56,5 @@ def image_stats(counts: NDArray[np.int64], frames: int) -> Stats:
     }
     for name, share in _QUANTILES.items():
         stats[name] = levels[(shares.cumsum(1) >= share).argmax(1)]
-    shaped = {name: values.reshape(3, 1, 1).tolist() for name, values in stats.items()}
+    shaped = {name: values.reshape(3, 1, 1).tolist() for name, values in _widened(stats).items()}
     return shaped | {"count": [frames]}

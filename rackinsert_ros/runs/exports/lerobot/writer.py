@@ -9,10 +9,9 @@ import pyarrow
 from numpy.typing import NDArray
 from pyarrow import parquet
 
-from rackinsert_ros.control.policy.actions import ACTION_NAMES
-from rackinsert_ros.control.policy.state import STATE_NAMES
 from rackinsert_ros.runs.exports.lerobot.environment import write_json
 from rackinsert_ros.runs.exports.lerobot.episodes import Episode
+from rackinsert_ros.runs.exports.lerobot.features import ACTION, VALUE_NAMES
 from rackinsert_ros.runs.exports.lerobot.stats import Stats, column_stats, image_stats
 from rackinsert_ros.runs.exports.lerobot.videos import write_video
 
@@ -51,7 +50,7 @@ class DatasetWriter:
         self._frames = self._bytes_in_file = 0
 
     def add(self, episode: Episode) -> None:
-        index, length = len(self._episodes), len(episode.columns["action"])
+        index, length = len(self._episodes), len(episode.columns[ACTION])
         task = self._tasks.setdefault(episode.instruction, len(self._tasks))
         frames = np.arange(length, dtype=np.int64)
         columns: Columns = episode.columns | {
@@ -70,7 +69,7 @@ class DatasetWriter:
             **_prefixed("data", _place(self._add_data(columns))),
             **_prefixed("meta/episodes", _place(0)),
         }
-        stats = {name: column_stats(column) for name, column in columns.items()}
+        stats = {name: column_stats(name, column) for name, column in columns.items()}
         for key, images in episode.videos.items():
             path = self._folder / _VIDEO_PATH.format(video_key=key, **_place(index))
             self._video_features[key], counts = write_video(path, images, self._fps)
@@ -116,7 +115,7 @@ class DatasetWriter:
     def _stats(self) -> dict[str, Stats]:
         episodes = [columns for file in self._data_files for columns in file]
         stats = {
-            name: column_stats(np.concatenate([columns[name] for columns in episodes]))
+            name: column_stats(name, np.concatenate([columns[name] for columns in episodes]))
             for name in episodes[0]
         }
         return stats | {
@@ -163,5 +162,5 @@ def _table(columns: Columns) -> pyarrow.Table:
 def _feature(name: str, column: NDArray[Any]) -> dict[str, Any]:
     if column.ndim == 1:
         return {"dtype": column.dtype.name, "shape": [1], "names": None}
-    names = ACTION_NAMES[: column.shape[1]] if name == "action" else STATE_NAMES
+    names = VALUE_NAMES[name][: column.shape[1]]
     return {"dtype": column.dtype.name, "shape": [len(names)], "names": list(names)}
