@@ -6,6 +6,7 @@ from rackinsert_ros.cli.options import add_flags
 from rackinsert_ros.config import user_path, validate
 from rackinsert_ros.errors import import_extra
 from rackinsert_ros.runs.terminal_text import as_typed
+from rackinsert_ros.training.folder import CURVE, POLICY
 from rackinsert_ros.training.options import TrainOptions
 
 
@@ -18,7 +19,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = validate(TrainOptions, given)
     for library in ("gymnasium", "onnx", "onnxruntime", "torch"):
         import_extra(library, "train")
-    from rackinsert_ros.training.rounds import CURVE, POLICY, train
+    from rackinsert_ros.training.rounds import train
 
     for row in train(options):
         print(

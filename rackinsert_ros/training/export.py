@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from rackinsert_ros.control.policy.onnx_file import ACTION, KEYWORDS, MEMORY, NEXT_MEMORY, STATE
 from rackinsert_ros.control.policy.state import STATE_NAMES
-from rackinsert_ros.runs.folder.files import put_in_place
+from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.training.network import ACTOR_STATE, MEMORY_SPANS, POSE_SIZE, remember
 from rackinsert_ros.training.student import Student
 
@@ -63,6 +63,5 @@ def write_onnx(
         )
     model = onnx.load_from_string(exported.getvalue())
     onnx.helper.set_model_props(model, {KEYWORDS: json.dumps(keywords)})
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(model.SerializeToString())
-    put_in_place(partial, path)
+    with replacing(path) as draft:
+        draft.write_bytes(model.SerializeToString())

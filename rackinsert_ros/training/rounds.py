@@ -1,14 +1,12 @@
 """Imitation with corrections (DAgger): the student acts, and learns what the teacher would do."""
 
-import csv
+import contextlib
 import functools
 import multiprocessing
 import signal
 import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,38 +17,23 @@ from rackinsert_ros.gym.environment_v1 import RackInsertV1
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.training.episodes import Lesson, collect, demonstrated
 from rackinsert_ros.training.export import write_onnx
+from rackinsert_ros.training.folder import POLICY, Round, claiming, write_curve
 from rackinsert_ros.training.options import TrainOptions
 from rackinsert_ros.training.student import Student
 
-POLICY, CURVE = "policy.onnx", "curve.csv"
 _ACTION_REPEAT = 2
 _SEEDS = 10**7  # for each training seed, and none below this, so that trials to report on are new
 _MAX_IMAGE_BYTES = 3e9  # the oldest episodes are forgotten beyond this
-
-
-@dataclass(frozen=True)
-class Round:
-    """A row of the learning curve. Its episodes were new to the student that was in control."""
-
-    round: int
-    in_control: str  # the teacher, the demonstrations, or the student of the round before
-    episodes: int
-    inserted: int
-    median_lateral_error: float  # m, at the episodes' ends
-    loss: float
-    cpu_seconds: float  # of all processes, so far
 
 
 def train(options: TrainOptions) -> Iterator[Round]:
     """Train a policy from nothing. After each round, its files in `options.out` are up to date.
 
     Raises:
-        InputError: an option is wrong, or the folder holds a policy already.
+        InputError: an option is wrong, or the folder is not free for a training.
         RackInsertError: a worker died.
     """
     out = user_path(options.out)
-    if (out / POLICY).exists():
-        raise InputError(f"{out} holds a policy already; give another --out")
     cameras = listed_names(options.cameras) if options.cameras else None
     env = RackInsertV1(suite=options.suite, set=options.set, cameras=cameras)
     names = env.task.cameras if cameras is None else cameras
@@ -61,20 +44,25 @@ def train(options: TrainOptions) -> Iterator[Round]:
     shown = (
         demonstrated(Run(options.demonstrations), _ACTION_REPEAT) if options.demonstrations else []
     )
-    out.mkdir(parents=True, exist_ok=True)
+    keywords = {"action_repeat": _ACTION_REPEAT, "cameras": list(seen)}
+    curve = []
+    with claiming(out), _workers(options.workers) as pool:
+        for row in _rounds(options, pool, shown, keywords, images):
+            curve.append(row)
+            write_curve(curve, out)
+            yield row
+
+
+@contextlib.contextmanager
+def _workers(count: int) -> Iterator[Executor]:
     pool = ProcessPoolExecutor(
-        options.workers,
+        count,
         multiprocessing.get_context("spawn"),  # neither torch nor OpenGL survives a fork
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
     try:
-        keywords = {"action_repeat": _ACTION_REPEAT, "cameras": list(seen)}
-        curve = []
-        for row in _rounds(options, pool, shown, keywords, images):
-            curve.append(row)
-            _write_curve(curve, out / CURVE)
-            yield row
+        yield pool
     except BrokenExecutor as error:
         raise RackInsertError(
             "a process that collected episodes died; if memory ran out, use fewer --workers"
@@ -124,10 +112,3 @@ def _rounds(
 
 def _image_bytes(lessons: list[Lesson]) -> int:
     return sum(each.shots.images.nbytes for each in lessons if each.shots)
-
-
-def _write_curve(curve: list[Round], path: Path) -> None:
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, asdict(curve[0]))
-        writer.writeheader()
-        writer.writerows(map(asdict, curve))
