@@ -18,7 +18,6 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym import STATE_NAMES, as_controller, dataset_keywords
 from rackinsert_ros.gym.lerobot import LeRobotEnv, has_whole_state
 from rackinsert_ros.runs.exports.lerobot import writer
-from rackinsert_ros.runs.exports.lerobot.draft import drafting
 
 CAMERAS = {"size": [65, 48], "depth": True}
 
@@ -145,20 +144,23 @@ main(["export", sys.argv[1], "--format", "lerobot", "--cameras", "none", "--out"
 """
 
 
-def test_the_next_export_clears_a_killed_one_and_spares_a_running_one(export, oracle, tmp_path):
-    with drafting(tmp_path / "running") as running:
-        running.mkdir()
-        with Process(sys.executable, "-c", KILLED_EXPORT, oracle, tmp_path / "killed") as process:
-            assert process.popen.wait() == -signal.SIGKILL, process.stderr
-        assert len(list(tmp_path.glob("rackinsert-unfinished-export-*/dataset"))) == 2
-        export(oracle, "--cameras", "none")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["data set", "running"]
+def test_the_next_export_clears_what_a_killed_one_left(export, oracle, tmp_path):
+    with Process(sys.executable, "-c", KILLED_EXPORT, oracle, tmp_path / "killed") as process:
+        assert process.popen.wait() == -signal.SIGKILL, process.stderr
+    assert list(tmp_path.rglob("*.parquet"))
+    export(oracle, "--cameras", "none")
+    assert [path.name for path in tmp_path.iterdir()] == ["data set"]
 
 
-def test_a_folder_that_fills_during_an_export_is_kept(tmp_path):
-    with pytest.raises(InputError, match="exists"), drafting(tmp_path / "data") as draft:
-        draft.mkdir()
-        (tmp_path / "data/mine").mkdir(parents=True)
+def test_a_folder_that_fills_during_an_export_is_kept(capsys, oracle, tmp_path, monkeypatch):
+    out = tmp_path / "data"
+    monkeypatch.setattr(
+        writer.DatasetWriter, "_info", lambda *_: (out / "mine").mkdir(parents=True)
+    )
+    flags = ["--format", "lerobot", "--cameras", "none", "--out", out]
+    code, _, error = command(capsys, "export", oracle, *flags)
+    assert code == 2
+    assert "exists" in error
     assert [path.name for path in tmp_path.rglob("*")] == ["data", "mine"]
 
 

@@ -10,10 +10,11 @@ from rich.progress import track
 from rackinsert_ros.config import validate
 from rackinsert_ros.control.policy.interface import PolicyOptions
 from rackinsert_ros.errors import InputError, import_extra
-from rackinsert_ros.runs.exports.lerobot.draft import drafting
 from rackinsert_ros.runs.exports.lerobot.environment import write_environment
 from rackinsert_ros.runs.exports.lerobot.episodes import episode_of
+from rackinsert_ros.runs.folder.files import writing
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.output_files import drafting
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.world.suite import whole_multiple
 
@@ -27,13 +28,14 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, An
         import_extra(module, "lerobot")
     from rackinsert_ros.runs.exports.lerobot.writer import DatasetWriter
 
+    _check_free(path)
     policy = _policy_options(run, options)
     fps = _frame_rate(run.setup.suite.control_period, policy.action_repeat)
     sound = [trial for trial in trials if trial["index"] not in run.damaged]
     console = Console(stderr=True)
     bar = track(sound, "episodes", console=console, transient=True, disable=not console.is_terminal)
     written = []
-    with drafting(path) as draft:
+    with writing(path), drafting(path) as draft:
         dataset = DatasetWriter(draft, fps)
         for trial in bar:
             episode = episode_of(run, trial, policy)
@@ -47,9 +49,16 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, An
             robot_type=arm.name if arm else "custom" if run.setup.suite.scene else "ur5e"
         )
         write_environment(draft, run, policy, written)
+        _check_free(path)  # again, since that may have taken hours
     if len(written) < len(trials):
         left_out = len(trials) - len(written)
         _warn(f"left out {left_out} of {len(trials)} trials, as damaged or without a command")
+
+
+def _check_free(path: Path) -> None:
+    is_empty_folder = path.is_dir() and not any(path.iterdir())
+    if path.exists() and not is_empty_folder:
+        raise InputError(f"{path} exists; remove it, or choose another --out")
 
 
 def _policy_options(run: Run, options: dict[str, Any]) -> PolicyOptions:
