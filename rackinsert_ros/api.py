@@ -24,6 +24,7 @@ from rackinsert_ros.sweeps.controllers import SweptController, by_short_name
 from rackinsert_ros.sweeps.keys import parameter_name, varied_values
 from rackinsert_ros.sweeps.preparing import Request
 from rackinsert_ros.sweeps.running import first_fault, run_sweep
+from rackinsert_ros.sweeps.size import check_size
 from rackinsert_ros.sweeps.stored import Sweep
 
 AnyController = str | Callable[..., Controller] | Controller
@@ -144,6 +145,8 @@ def _swept(controllers: Any, params: Mapping[str, Any]) -> Mapping[str, SweptCon
         named, objects = pack(_as_flag(without_trial_keywords(controller)), params)
         return SweptController(named["controller"], objects)
 
+    if isinstance(controllers, Mapping | list | tuple):
+        check_size([controllers])  # first, as packing one may take long
     if isinstance(controllers, Mapping):
         return {str(name): packed(each) for name, each in controllers.items()}
     return by_short_name([packed(each) for each in _listed(controllers)])

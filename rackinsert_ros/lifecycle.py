@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-import filelock
-
 from rackinsert_ros.control.error_text import storable
 from rackinsert_ros.control.host import SHIPPED
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.report.run_report import write_report
+from rackinsert_ros.runs.folder.lock import lock_folder
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.writer import RunWriter, create_run
@@ -23,8 +22,6 @@ from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import fault_line, summary_lines
 from rackinsert_ros.runs.workers.pool import Fingerprint, check_same_code
 from rackinsert_ros.scoring.evaluator import TrialResult
-
-_LOCK = ".lock"
 
 
 class OpenRun(RunWriter):
@@ -38,13 +35,7 @@ class OpenRun(RunWriter):
 
     def __init__(self, path: Path, progress: Progress | None = None) -> None:
         self._progress = progress or Progress()
-        self._lock = filelock.FileLock(path / _LOCK, blocking=False, thread_local=False)
-        try:
-            self._lock.acquire()
-        except filelock.Timeout:
-            raise InputError(f"{path} is still being written; let that run end first") from None
-        except (OSError, NotImplementedError):
-            pass  # some network file systems have no locks, which is no reason to refuse the run
+        self._lock = lock_folder(path)
         super().__init__(path)
         self._unsaved = False
 

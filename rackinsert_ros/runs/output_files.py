@@ -10,17 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import filelock
-
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.files import put_in_place, writing
+from rackinsert_ros.runs.folder.lock import lock_folder
 
 _STANDARD_STREAMS = {Path("/dev/stdout"): 1, Path("/dev/stderr"): 2}
 _DESCRIPTOR_FOLDERS = (Path("/dev/fd"), Path("/proc/self/fd"))
 _HEAD_BYTES = 2**16
 _SCRATCH_PREFIX = ".rackinsert-draft-"
-_LOCK = "lock"
 _CONTENT = "content"
 
 
@@ -144,9 +142,7 @@ def drafting(path: Path) -> Iterator[Path]:
     for earlier in path.parent.glob(f"{_SCRATCH_PREFIX}*"):
         _remove_if_abandoned(earlier)
     with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=path.parent) as scratch:
-        lock = filelock.FileLock(Path(scratch, _LOCK))
-        with contextlib.suppress(OSError, NotImplementedError):  # a file system without locks
-            lock.acquire()
+        lock = lock_folder(Path(scratch))
         try:
             draft = Path(scratch, _CONTENT, path.name)
             draft.parent.mkdir()
@@ -160,7 +156,8 @@ def _remove_if_abandoned(scratch: Path) -> None:
     """A writer takes its lock before it makes any content, and holds it while it lives."""
     if not os.path.isdir(scratch / _CONTENT):  # noqa: PTH112, never raises
         return
-    with contextlib.suppress(OSError, NotImplementedError):  # `filelock.Timeout` is an `OSError`
-        with filelock.FileLock(scratch / _LOCK, blocking=False):
-            shutil.rmtree(scratch / _CONTENT)
-        shutil.rmtree(scratch)
+    with contextlib.suppress(InputError):
+        lock = lock_folder(scratch)
+        if lock.is_locked:  # on a file system without locks, its writer may be alive
+            lock.release()
+            shutil.rmtree(scratch, ignore_errors=True)

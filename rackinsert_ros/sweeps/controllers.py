@@ -7,6 +7,7 @@ from pathlib import Path
 from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.workers.python_objects import PythonObjects
+from rackinsert_ros.sweeps.size import check_size
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,9 @@ def by_short_name(controllers: Sequence[SweptController]) -> Mapping[str, SweptC
     """A file goes by its last part, and a script's class by its own name, unless two then match.
 
     Raises:
-        InputError: two controllers have the same name.
+        InputError: two controllers have the same name, or there are too many.
     """
+    check_size([controllers])
     full = [absolute_name(each.name) for each in controllers]
     for name in full:
         if full.count(name) > 1:

@@ -8,6 +8,7 @@ from rackinsert_ros.config import merged, validate
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.assignments import as_yaml, nested_values, parse_value
 from rackinsert_ros.runs.settings import RunOptions, storable_values
+from rackinsert_ros.sweeps.size import check_size, limited_list
 from rackinsert_ros.world.suite import Suite, load_suite
 
 _PARAMETER = "param."
@@ -17,7 +18,7 @@ def varied_values(given: object) -> dict[str, list[Any]]:
     """The values by key, from a dict of lists, one `KEY=A,B,C`, or a list of those.
 
     Raises:
-        InputError: it is none of these, or a key or a value is there twice.
+        InputError: it is none of these, a key or a value is there twice, or there are too many.
     """
     if isinstance(given, Mapping):
         pairs = [(str(key), _as_list(key, values)) for key, values in given.items()]
@@ -25,6 +26,7 @@ def varied_values(given: object) -> dict[str, list[Any]]:
         pairs = [_parse(str(text)) for text in ([given] if isinstance(given, str) else given)]
     else:
         raise InputError(f"vary takes a dict of lists, not {given!r:.60}")
+    check_size([values for _, values in pairs])
     varied: dict[str, list[Any]] = {}
     for key, values in pairs:
         _check_key(key)
@@ -33,9 +35,8 @@ def varied_values(given: object) -> dict[str, list[Any]]:
         values = varied[key] = storable_values({key: values}, "vary")[key]
         if not values:
             raise InputError(f"{key} has no values; give them as {key}=A,B,C")
-        for place, value in enumerate(values):
-            if is_among(value, values[:place]):
-                raise InputError(f"{key} has the value {label(value)} twice; remove one")
+        if twins := _twin_places(values):
+            raise InputError(f"{key} has the value {label(values[twins[0]])} twice; remove one")
     return varied
 
 
@@ -44,9 +45,22 @@ def label(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else as_yaml(value)
 
 
-def is_among(value: object, values: list[Any]) -> bool:
-    """Values that are shown alike count as one, since they would share a run folder."""
-    return value in values or label(value) in map(label, values)
+def without_twins(values: list[Any]) -> list[Any]:
+    """The first of each value, in order."""
+    twins = set(_twin_places(values))
+    return [value for place, value in enumerate(values) if place not in twins]
+
+
+def _twin_places(values: list[Any]) -> list[int]:
+    """Where a value comes again. Those that are shown alike count, as they would share a folder."""
+    shown: set[str] = set()
+    twins = []
+    for place, value in enumerate(values):
+        text = label(value)
+        if text in shown or value in values[:place]:
+            twins.append(place)
+        shown.add(text)
+    return twins
 
 
 def labels(values: Mapping[str, Any]) -> str:
@@ -87,7 +101,7 @@ def _parse(text: str) -> tuple[str, list[Any]]:
 def _as_list(key: object, values: object) -> list[Any]:
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise InputError(f"vary: {key}: give a list of values, not {values!r:.60}")
-    return list(values)
+    return limited_list(values, f"values of {key}")
 
 
 def _check_key(key: str) -> None:

@@ -15,9 +15,9 @@ from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.sweeps.keys import label
 from rackinsert_ros.sweeps.limits import REQUIRED_RATE, is_number, verdict
+from rackinsert_ros.sweeps.plan import TABLE
 from rackinsert_ros.sweeps.stored import Curves, Sweep
 
-TABLE = "sweep.csv"
 _CAUSES_SHOWN = 3
 _COLOURS = 7  # the style sheet's classes k0, k1, ...
 _CLOSEST_SHARE = 0.02  # of the axis; values that lie closer are spaced evenly instead

@@ -16,10 +16,12 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import RUNS
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error, open_seal, seal_seed
+from rackinsert_ros.runs.folder.writer import awaits_first_trial
 from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.sweeps.keys import label, labels
 
 PLAN = "sweep.json"
+TABLE = "sweep.csv"
 _MAX_NAME_LENGTH = 80
 
 
@@ -74,6 +76,11 @@ def write_plan(folder: Path, plan: Plan, reveal_seed: bool = False) -> None:
 def read_plan(folder: Path) -> Plan:
     """Raises `InputError` if the folder holds no sweep."""
     path = folder / PLAN
+    if not path.exists() and any(map(awaits_first_trial, folder.glob("runs/*/*"))):
+        raise InputError(
+            f"the sweep in {folder} was stopped before its first trial; start it again, "
+            "with the same command and without --resume"
+        )
     try:
         stored = json.loads(path.read_bytes())
         if not (isinstance(stored, dict) and SEALED_SEED in stored):

@@ -1,7 +1,7 @@
 """Makes a sweep's folder, or adds to one. All input is checked before anything is written."""
 
 import contextlib
-import math
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,18 +11,19 @@ from rackinsert_ros.batch import Execution, check_same_objects, start_pool
 from rackinsert_ros.config import user_path, validate
 from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.folder.lock import lock_folder
 from rackinsert_ros.runs.folder.reader import RESULTS
-from rackinsert_ros.runs.folder.writer import check_free, create_run, new_folder
+from rackinsert_ros.runs.folder.writer import awaits_first_trial, check_free, create_run, new_folder
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.resume import find_resumed
 from rackinsert_ros.runs.settings import RunOptions, RunSettings, storable_values
 from rackinsert_ros.runs.workers.python_objects import PythonObjects
 from rackinsert_ros.sweeps.controllers import SweptController
-from rackinsert_ros.sweeps.keys import is_among, labels, parameter_name, with_values
-from rackinsert_ros.sweeps.plan import PLAN, Plan, Point, read_plan, sweep_folder, write_plan
+from rackinsert_ros.sweeps.keys import labels, parameter_name, with_values, without_twins
+from rackinsert_ros.sweeps.plan import PLAN, TABLE, Plan, Point, read_plan, sweep_folder, write_plan
+from rackinsert_ros.sweeps.size import check_size
 
 DEFAULT_TRIALS = 50  # it takes 35 to show a rate of over 90%
-MAX_RUNS = 1000
 
 
 @dataclass(frozen=True)
@@ -45,21 +46,24 @@ def find_plan(request: Request) -> tuple[Path | None, Plan]:
     if request.options.hardware:
         raise InputError("a sweep runs in simulation only; leave out hardware")
     if resume is False:
-        if out and (user_path(out) / PLAN).exists():
-            raise InputError(
-                f"{user_path(out)} already holds a sweep; resume it, or choose another"
-            )
-        folder, plan = check_free(out) if out else None, _new_plan(request)
+        folder = check_free(_check_no_sweep(user_path(out))) if out else None
+        plan = _new_plan(request)
     else:
         folder = sweep_folder(out if resume is True else resume)
         if out and user_path(out) != folder:
             raise InputError("--resume goes on in the sweep's own folder; leave out --out")
         plan = _extended(read_plan(folder), request)
-    count = math.prod(map(len, (plan.controllers, *plan.vary.values())))
-    if count > MAX_RUNS:
-        raise InputError(f"that is {count} runs, and a sweep has at most {MAX_RUNS}; vary less")
+    check_size([plan.controllers, *plan.vary.values()])
     _check_no_object_varies(plan, request)
     return folder, plan
+
+
+def _check_no_sweep(folder: Path) -> Path:
+    if (folder / PLAN).exists():
+        raise InputError(f"{folder} already holds a sweep; resume it, or choose another")
+    if (folder / TABLE).exists():
+        raise InputError(f"{folder} already holds {TABLE}; choose another output folder")
+    return folder
 
 
 def _check_no_object_varies(plan: Plan, request: Request) -> None:
@@ -75,11 +79,14 @@ def _check_no_object_varies(plan: Plan, request: Request) -> None:
 
 
 def create_runs(folder: Path | None, plan: Plan, request: Request) -> Path:
-    """Give each point that lacks one a run folder with its settings, and store the plan."""
+    """Give each point that lacks one a run folder with its settings, and store the plan.
+
+    The plan comes last. Until then a kill leaves the sweep as it was, but for runs without trials,
+    which the same command makes again.
+    """
     points = list(plan.points())
-    stored = []
-    if folder and request.execution.resume is not False:
-        stored = [point for point in points if (folder / point.folder / RESULTS).exists()]
+    is_resumed = request.execution.resume is not False
+    stored = _stored_points(folder, points) if folder and is_resumed else []
     new = {point.folder: _resolve(plan, point, request) for point in points if point not in stored}
     if folder and new:
         _check_as_before(folder, plan, stored, request)
@@ -91,10 +98,35 @@ def create_runs(folder: Path | None, plan: Plan, request: Request) -> Path:
             loaded.append((point.controller, settings.controller_params))
     with uninterrupted():
         folder = folder or new_folder()
-        for path, settings in new.items():
-            create_run(settings, folder / path)
-        write_plan(folder, plan)
+        lock = lock_folder(folder)
+        try:
+            if not is_resumed:
+                _check_no_sweep(folder)  # another sweep may have been quicker
+            for path, settings in new.items():
+                _discard_unused_run(folder / path)
+                create_run(settings, folder / path)
+            write_plan(folder, plan)
+        finally:
+            lock.release()
     return folder
+
+
+def _stored_points(folder: Path, points: list[Point]) -> list[Point]:
+    """Those whose run is to be kept: it is in the stored plan, or it has trials."""
+    planned = {point.folder for point in read_plan(folder).points()}
+    stored = []
+    for point in points:
+        run = folder / point.folder
+        if (run / RESULTS).exists() and (point.folder in planned or not awaits_first_trial(run)):
+            stored.append(point)
+    return stored
+
+
+def _discard_unused_run(path: Path) -> None:
+    """A killed sweep may have begun it, with other settings."""
+    if awaits_first_trial(path):
+        (path / RESULTS).unlink(missing_ok=True)
+        shutil.rmtree(path / "scene", ignore_errors=True)
 
 
 def _check_as_before(folder: Path, plan: Plan, stored: list[Point], request: Request) -> None:
@@ -139,8 +171,7 @@ def _extended(plan: Plan, request: Request) -> Plan:
     for key in request.vary.keys() - plan.vary.keys():
         raise InputError(f"the sweep varies {', '.join(plan.vary)}; for {key}, start a new one")
     vary = {
-        key: values + [new for new in request.vary.get(key, ()) if not is_among(new, values)]
-        for key, values in plan.vary.items()
+        key: without_twins(values + request.vary.get(key, [])) for key, values in plan.vary.items()
     }
     flags = plan.flags | {"trials": trials}
     return Plan(controllers=plan.controllers | controllers, vary=vary, flags=flags)

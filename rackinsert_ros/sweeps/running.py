@@ -15,8 +15,8 @@ from rackinsert_ros.runs.terminal_text import as_typed, fault_line, knowledge_li
 from rackinsert_ros.runs.workers.cluster import ray_cluster
 from rackinsert_ros.runs.workers.pool import Fingerprint, check_same_code
 from rackinsert_ros.sweeps.limits import verdict
-from rackinsert_ros.sweeps.page import TABLE, sweep_caveats, write_sweep
-from rackinsert_ros.sweeps.plan import Plan, Point
+from rackinsert_ros.sweeps.page import sweep_caveats, write_sweep
+from rackinsert_ros.sweeps.plan import TABLE, Plan, Point
 from rackinsert_ros.sweeps.preparing import Request, create_runs, find_plan
 from rackinsert_ros.sweeps.sealing import reveal_seed, withholding_seed
 from rackinsert_ros.sweeps.stored import Sweep

@@ -76,7 +76,8 @@ def test_a_safety_stop_ends_the_server_and_nothing_moves_after_it(scene, tmp_pat
     ],
 )
 def test_bad_input_is_refused_before_connecting(scene, tmp_path, flags, cause):
-    (tmp_path / "run" / "trials").mkdir(parents=True)
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run" / "results.json").touch()
     with pytest.raises(InputError, match=cause):
         ClickServer(scene, **{"addr": FREE_PORT} | flags).serve()
     assert not events(tmp_path)

@@ -1,6 +1,7 @@
 """Real sweeps of the gantry, whose peg has 0.5 mm of room on each side."""
 
 import csv
+import itertools
 import json
 import shutil
 import signal
@@ -144,3 +145,29 @@ def test_an_interrupted_sweep_has_a_report_and_resumes_with_its_own_secret_seed(
         [(each["connector"], each["seed"]) for each in run.trials] for run in load_sweep(out).runs
     ]
     assert found == [[(name, seed), (name, seed + 1)] for name in ("sfp", "peg")]
+
+
+@pytest.mark.parametrize(
+    ("controllers", "vary"),
+    [
+        (Idle, "gain=" + ",".join(map(str, range(5000)))),
+        (Idle, {"gain": range(10**15)}),
+        (Idle, {"gain": itertools.count()}),
+        (Idle, {"gain": [1] * 1001}),
+        (Idle, {"gain": [1] * 100, "speed": [1] * 100}),
+        ([Idle] * 5000, "gain=1"),
+        ([Idle, STRAIGHT], {"gain": range(501)}),
+    ],
+    ids=["text", "range", "endless", "twins", "grid", "controllers", "both"],
+)
+def test_too_many_runs_are_refused_before_the_values_are_looked_at(controllers, vary, tmp_path):
+    with pytest.raises(InputError, match="a sweep has at most 1,000 runs"):
+        sweep(controllers, vary, out=tmp_path / "out", **FLAGS)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_users_table_in_the_folder_is_kept(tmp_path):
+    (tmp_path / "sweep.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"already holds sweep\.csv"):
+        sweep(Idle, f"{KEY}=0", out=tmp_path, **FLAGS)
+    assert (tmp_path / "sweep.csv").read_text() == "mine"

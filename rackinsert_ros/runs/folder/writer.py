@@ -27,6 +27,7 @@ from rackinsert_ros.runs.folder import reader
 from rackinsert_ros.runs.folder.archive import load_identity, load_record, save_record
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
+from rackinsert_ros.runs.folder.lock import LOCK, lock_folder
 from rackinsert_ros.runs.folder.packed import PackedValues
 from rackinsert_ros.runs.folder.results_file import PENDING, append_pending, write_results
 from rackinsert_ros.runs.folder.scene_copy import copy_scene
@@ -45,11 +46,28 @@ _PENDING_SHARE = 1 / 16
 
 
 def check_free(out: str | Path) -> Path:
-    """The absolute path of a folder that holds no run."""
+    """The absolute path of a folder that holds no run, and no other file that a run would replace.
+
+    What a run left that was killed before it had its `results.json` does not count.
+    """
     path = user_path(out)
-    if any((path / name).exists() for name in (reader.RESULTS, reader.REPORT, "trials", "scene")):
-        raise InputError(f"{path} already holds a run; choose another output folder")
+    if (path / reader.RESULTS).exists():
+        raise InputError(f"{path} already holds a run; resume it, or choose another output folder")
+    names = [reader.REPORT, PENDING]
+    if not awaits_first_trial(path):
+        names += ["trials", "scene"]
+    elif not (path / LOCK).exists():
+        names += ["scene"]
+    for name in names:
+        if (path / name).exists():
+            raise InputError(f"{path} already holds {name}; choose another output folder")
     return path
+
+
+def awaits_first_trial(path: Path) -> bool:
+    """Whether a run was begun in this folder, and has stored nothing of any trial."""
+    trials = path / "trials"
+    return trials.is_dir() and not any(trials.iterdir())
 
 
 def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
@@ -57,16 +75,29 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
 
     A sealed run withholds its seed from the start.
     """
-    seal = {SEALED_SEED: seal_seed(settings.seed)} if settings.sealed else {}
+    results = _first_results(settings)
     try:
         path = check_free(out) if out else new_folder()
         old_parent = next(parent for parent in path.parents if parent.exists())
-        (path / "trials").mkdir(parents=True)  # which only one of two runs at once can do
+        path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
             f"cannot create {error.filename}: {error.strerror}; choose another output folder"
         ) from error
-    results: dict[str, Any] = {
+    lock = lock_folder(path)
+    try:
+        check_free(path)  # another run may have been quicker
+        _write_start(path, settings, results, old_parent)
+    finally:
+        lock.release()
+        if not (path / "trials").exists():  # the start failed, and has removed all else
+            (path / LOCK).unlink(missing_ok=True)
+    return path
+
+
+def _first_results(settings: RunSettings) -> dict[str, Any]:
+    seal = {SEALED_SEED: seal_seed(settings.seed)} if settings.sealed else {}
+    return {
         "format_version": FORMAT_VERSION,
         "id": uuid.uuid4().hex,
         "finished": False,
@@ -78,14 +109,21 @@ def create_run(settings: RunSettings, out: str | Path | None = None) -> Path:
         "summary": summarise([], settings.setup.varies, 0.0),
         **seal,
     }
-    with writing(path), _removed_on_failure(path / "trials", path / "scene"):
+
+
+def _write_start(
+    path: Path, settings: RunSettings, results: dict[str, Any], old_parent: Path
+) -> None:
+    """`results.json` comes last. `old_parent` is the nearest folder above that was there before."""
+    with writing(path), _removed_on_failure(path / "scene", path / "trials"):
+        (path / "trials").mkdir(exist_ok=True)
+        shutil.rmtree(path / "scene", ignore_errors=True)  # what a killed start left of it
         if scene := settings.setup.suite.user_model:
             results |= _scene_copy(scene, path)
         # A folder's name is in the folder above it. `new_folder` may have made `runs/` too.
         above = [each for each in path.parents if each.is_relative_to(old_parent.parent)]
         sync_together([*above, *tree(path)])
         write_results(path, results, [])
-    return path
 
 
 def _scene_copy(scene: Path, run: Path) -> dict[str, str]:
