@@ -4,6 +4,7 @@ from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FrameLog, TrialRecord
+from rackinsert_ros.world.cells import stored_scene
 
 
 def simulate_again(setup: TrialSetup, record: TrialRecord) -> FrameLog:
@@ -13,7 +14,8 @@ def simulate_again(setup: TrialSetup, record: TrialRecord) -> FrameLog:
             f"trial {record.info.index} ran on hardware, so it cannot be simulated again; "
             "replay its trace, if it was recorded"
         )
-    trial = Trial(setup, record.info.seed, record.info.index)
+    scene = stored_scene(setup.suite, record.info)
+    trial = Trial(setup, record.info.seed, record.info.index, scene=scene)
     log = FrameLog(trial.info)
     log.add(trial.frame)
     history = record.history

@@ -9,7 +9,7 @@ from rackinsert_ros.engine.sensors.cameras import Cameras, Shot
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
-from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.cells import stored_scene
 from rackinsert_ros.world.simulation import Simulation
 
 
@@ -32,7 +32,7 @@ class StoredImages:
         if record.history.qpos is None:
             record = simulate_again(setup, record).record()
         self._times, self._qpos = record.history.time, np.asarray(record.history.qpos)
-        self._cameras = Cameras(Simulation(build_scene(setup.suite, seed)), settings, seed)
+        self._cameras = Cameras(Simulation(stored_scene(setup.suite, record.info)), settings, seed)
         self._latest: Shot | None = None
 
     def at(self, tick: int) -> Shot:

@@ -32,6 +32,7 @@ from rackinsert_ros.robot import SafetyError
 from rackinsert_ros.world.board.draws import noise_generator
 from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.simulation import DivergedError, Period, Simulation
 
 
@@ -39,13 +40,21 @@ class Trial:
     """`frame` is the latest one. The trial is over once `frame.ending` is set.
 
     On real devices, give all trials of a run one `hardware` session, and close it after the last.
+    To simulate a stored trial again, give its `scene`.
     """
 
     def __init__(
-        self, setup: TrialSetup, seed: int, index: int = 0, hardware: HardwareSession | None = None
+        self,
+        setup: TrialSetup,
+        seed: int,
+        index: int = 0,
+        hardware: HardwareSession | None = None,
+        scene: Scene | None = None,
     ) -> None:
         suite = setup.suite
-        scene = scene_at_real_socket(setup, seed) if setup.hardware else build_scene(suite, seed)
+        if setup.hardware:
+            scene = scene_at_real_socket(setup, seed)
+        scene = scene or build_scene(suite, seed)
         self.simulation = simulation = Simulation(scene)
         self._sensors = [kind(simulation) for kind in SENSORS if kind.applies(setup)]
         self._effects = [kind(simulation) for kind in EFFECTS if kind.applies(scene)]

@@ -21,7 +21,7 @@ from rackinsert_ros.replay.transforms import Transforms
 from rackinsert_ros.runs.folder.reader import BAG, Run
 from rackinsert_ros.runs.output_files import drafting
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.cells import stored_scene
 from rackinsert_ros.world.scene import Scene
 
 PICTURE_PERIOD = 0.04  # s between marker messages, if ticks are as frequent
@@ -87,7 +87,7 @@ def stream_bag(
     if setup.hardware:
         scene = scene_at_real_socket(setup, info.seed)
     else:
-        scene = build_scene(setup.suite, info.seed)
+        scene = stored_scene(setup.suite, info)
     ticks, pictured = itertools.tee(frames)
     # A picture follows its tick's clock: after a seek, that makes RViz drop what it has.
     streams = (

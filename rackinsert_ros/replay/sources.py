@@ -19,7 +19,7 @@ from rackinsert_ros.runs.folder.trace import GEOMETRY_COLUMNS, TIP_COLUMNS
 from rackinsert_ros.scoring.geometry import offsets
 from rackinsert_ros.world.board.draws import draw_trial
 from rackinsert_ros.world.board.scene import cell_xml
-from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.cells import stored_scene
 from rackinsert_ros.world.models import compile_mjcf, names_of
 from rackinsert_ros.world.suite import Names, load_suite
 
@@ -80,7 +80,7 @@ def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn, cameras: bo
 
 def _own_model(run: Run, info: TrialInfo) -> mujoco.MjModel:
     if run.setup.suite.user_model:  # a user's arm, whose meshes are in the run's copy
-        return build_scene(run.setup.suite, info.seed).model
+        return stored_scene(run.setup.suite, info).model
     try:
         return mujoco.MjModel.from_xml_string(info.scene_xml)
     except ValueError as error:

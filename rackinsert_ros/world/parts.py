@@ -1,5 +1,6 @@
 """Finds the arm, plug, ports and wrist sensor in a compiled scene, ours or a user's."""
 
+import math
 import re
 
 import mujoco
@@ -11,6 +12,12 @@ from rackinsert_ros.world.models import find, names_of
 from rackinsert_ros.world.suite import Names
 
 OTHER, ROBOT, PLUG, FIXTURE = range(4)
+_ON_JOINT = (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT))
+_FOLLOWS_CONTROL = (
+    int(mujoco.mjtDyn.mjDYN_NONE),
+    int(mujoco.mjtDyn.mjDYN_FILTER),
+    int(mujoco.mjtDyn.mjDYN_FILTEREXACT),
+)
 _RENAME = " (a suite's `names` can say what it is called)"
 
 
@@ -30,9 +37,7 @@ class Parts:
         self.ctrl = model.actuator_ctrladr[self.actuators]
         limited = model.actuator_ctrllimited[self.ctrl, np.newaxis]
         self.ctrl_range = np.where(limited, model.actuator_ctrlrange[self.ctrl], (-np.inf, np.inf))
-        limited = model.jnt_limited[self.joints, np.newaxis]
-        stops = np.where(limited, model.jnt_range[self.joints], (-np.inf, np.inf))
-        self.joint_range = np.clip(stops, self.ctrl_range[:, :1], self.ctrl_range[:, 1:])
+        self.joint_range = np.array([joint_range(model, joint) for joint in self.joints])
         self.gripper = _optional(
             model, "actuator", names.gripper_actuator, "gripper/left_finger_joint_motor"
         )
@@ -131,16 +136,48 @@ def _arm_joint(model: mujoco.MjModel, name: str) -> int:
     return joint
 
 
+def is_hinge(model: mujoco.MjModel, joint: int) -> bool:
+    """Whether the joint with this id turns, so that its position is in rad."""
+    return bool(model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_HINGE)
+
+
+def joint_label(model: mujoco.MjModel, joint: int) -> str:
+    """For a message: the joint's name, or if it has none its number, counted from 1."""
+    return f"joint {model.joint(joint).name or int(joint) + 1!r}"
+
+
+def joint_range(model: mujoco.MjModel, joint: int) -> tuple[float, float]:
+    """In rad or m: within the joint's stops, and the control range of its position servo."""
+    limits = np.array((-math.inf, math.inf))
+    if model.jnt_limited[joint]:
+        limits = model.jnt_range[joint]
+    for control in model.actuator_ctrladr[position_servos(model, joint)]:
+        if model.actuator_ctrllimited[control]:
+            limits = limits.clip(*model.actuator_ctrlrange[control])
+    low, high = limits.tolist()
+    return low, high
+
+
+def actuators_on(model: mujoco.MjModel, joint: int) -> list[int]:
+    """The ids of the actuators that act on a joint directly."""
+    is_direct = np.isin(model.actuator_trntype, _ON_JOINT)
+    return np.flatnonzero(is_direct & (model.actuator_trnid[:, 0] == joint)).tolist()
+
+
 def position_servos(model: mujoco.MjModel, joint: int) -> list[int]:
-    """The actuators that hold a joint at their control."""
-    gain = model.actuator_gainprm[:, 0]
-    return np.flatnonzero(
-        (model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT)
-        & (model.actuator_trnid[:, 0] == joint)
-        & (model.actuator_dyntype != mujoco.mjtDyn.mjDYN_INTEGRATOR)  # which takes a velocity
-        & (gain > 0)
-        & (model.actuator_biasprm[:, 1] == -gain)
-    ).tolist()
+    """The ids of the actuators that hold a joint at their control."""
+    return [each for each in actuators_on(model, joint) if _is_position_servo(model, each)]
+
+
+def _is_position_servo(model: mujoco.MjModel, actuator: int) -> bool:
+    gain = model.actuator_gainprm[actuator, 0]
+    return bool(
+        model.actuator_gaintype[actuator] == mujoco.mjtGain.mjGAIN_FIXED
+        and model.actuator_biastype[actuator] == mujoco.mjtBias.mjBIAS_AFFINE
+        and model.actuator_dyntype[actuator] in _FOLLOWS_CONTROL
+        and gain > 0
+        and model.actuator_biasprm[actuator, 1] == -gain
+    )
 
 
 def _servo(model: mujoco.MjModel, joint: int, name: str | None) -> int:

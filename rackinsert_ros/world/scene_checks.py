@@ -16,7 +16,7 @@ def check_scene(simulation: Simulation) -> None:
     """Check a scene at a trial's start.
 
     Raises:
-        InputError: the robot starts where it cannot be, or its force sensor would go unread.
+        InputError: the robot starts against a fixture, or its force sensor would go unread.
     """
     model, data, parts = simulation.model, simulation.data, simulation.parts
     if simulation.contacts()[1]:
@@ -40,13 +40,6 @@ def check_scene(simulation: Simulation) -> None:
             'controller may then press hard; add gravcomp="1" to the bodies of the arm and tool',
             1e3 * sag,
         )
-    starts = zip(parts.joints, data.qpos[parts.qpos], parts.ctrl_range, strict=True)
-    for joint, start, (low, high) in starts:
-        if not low <= start <= high:
-            raise InputError(
-                f"joint {model.joint(joint).name!r} starts at {start:.4g}, outside its control "
-                f"range of {low:.4g} to {high:.4g}; set home in the suite, in radians or metres"
-            )
 
 
 def _sag(simulation: Simulation) -> float:

@@ -170,7 +170,6 @@ def test_a_plug_beside_a_small_port_is_not_inserted(tmp_path, offset, outcome):
     [
         ((*SENSOR, "wrist_force", "ft"), "no force sensor is called 'wrist_force'"),
         (('pos="0 0 -0.01"', 'pos="0 0 0.24"'), "bodies 'world' and 'carriage'"),
-        (('range="-1 1"', 'range="0.5 1"'), "'roll' starts at .* outside its control range"),
     ],
 )
 def test_what_would_spoil_the_scores_is_refused(tmp_path, changes, cause):

@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
+from support.arms import ACTUATORS, JOINTS, UR5E
 from support.processes import CHECKOUT
 from support.trials import scored
 
@@ -17,9 +18,6 @@ from rackinsert_ros.world.suite import load_suite
 
 PLUG = (CHECKOUT / "examples/parts/hdmi.yaml").read_text()
 OUTLINE = re.search(r"outline:.*\]\]", PLUG, re.DOTALL)[0]
-UR5E = (CHECKOUT / "assets/arms/ur5e.xml").read_text()
-ACTUATORS = re.search("<actuator>.*</actuator>", UR5E, re.DOTALL)[0]
-JOINTS = re.findall('joint="(.*?)"', ACTUATORS)
 MOTORS = "".join(f'<motor joint="{name}" ctrlrange="-1 1" gear="90"/>' for name in JOINTS)
 
 
@@ -41,7 +39,9 @@ def with_arm(folder, old="", new="", keys="flange: attachment_site"):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("depth: 0.0075", "depth: 7.5", "depth.*0.1"),
+        ("depth: 0.0075", "depth: 7.5", "depth: 7.5 m is over 0.1 m; give metres, not mill"),
+        ("clearance: 0.0002", "clearance: 0.2", "clearance.*give metres, not millimetres"),
+        (OUTLINE, "outline: {circle: 8}", "circle.*give metres, not millimetres"),
         ("depth: 0.0075", "", "depth"),
         ("depth:", "dept:", "did you mean 'depth'"),
         ("damage_force: 70", "damage_force: 10", "must be over mating_force"),
@@ -143,5 +143,5 @@ def test_the_panel_is_moved_to_where_a_users_arm_reaches(tmp_path):
 
 def test_a_port_out_of_reach_is_an_error_and_no_trial():
     suite = load_suite("contact", changes={"panel": {"reach": 2}})
-    with pytest.raises(InputError, match=r"ur5e cannot reach the port of seed 4.*panel\.reach"):
+    with pytest.raises(InputError, match=r"ur5e .* seed 4.*cannot reach.*panel\.reach"):
         Trial(TrialSetup(suite=suite), 4)

@@ -74,10 +74,9 @@ def _torque_limits(simulation: Simulation) -> tuple[Sequence[float], Sequence[fl
     """The tighter of each actuator's force range and its joint's."""
     model, parts = simulation.model, simulation.parts
     unlimited = (-np.inf, np.inf)
-    outputs = model.actuator_outadr[parts.actuators]
     of_actuators = np.where(
-        model.actuator_forcelimited[outputs, np.newaxis],
-        model.actuator_forcerange[outputs],
+        model.actuator_forcelimited[parts.actuators, np.newaxis],
+        model.actuator_forcerange[parts.actuators],
         unlimited,
     )
     of_joints = np.where(

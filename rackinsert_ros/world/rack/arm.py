@@ -4,15 +4,17 @@ import functools
 from dataclasses import dataclass
 
 import mujoco
-import numpy as np
 
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.models import check_numbers, compile_mjcf, find, names_of
-from rackinsert_ros.world.parts import lineage, position_servos
+from rackinsert_ros.world.parts import lineage
 from rackinsert_ros.world.rack.arm_file import Arm
+from rackinsert_ros.world.rack.servos import fit_servos
+from rackinsert_ros.world.rack.table_overlap import geoms_in_the_table
 
-_SERVO_FREQUENCY = 60.0  # rad/s, of a servo that we add
-_MIN_INERTIA = 0.3  # kg m^2, that such a servo is made for, so that it holds against a push
+# Values of `contype`. The table's `conaffinity` has the first, and the panel's has both.
+_HITS_ALL_FIXTURES = 1
+_HITS_PANEL_ONLY = 2
 _TOOL_NAMES = {
     "body": ("tool0", "plug", "panel"),
     "site": ("tool0", "plug_tip"),
@@ -26,6 +28,8 @@ class ArmModel:
     base: str  # the body that stands on the table
     joints: tuple[str, ...]  # from the base to the flange
     home: tuple[float, ...]
+    original: mujoco.MjModel  # as the file has it
+    joint_ids: tuple[int, ...]  # of `joints`, in `original`
 
 
 @functools.cache
@@ -49,22 +53,21 @@ def arm_model(arm: Arm) -> ArmModel:
     base = spec.bodies[links[-1]]
     base.name = base.name or "base_link"
     named = [spec.joints[joint] for joint in joints]
-    for index, (joint, element) in enumerate(zip(joints, named, strict=True)):
+    for index, element in enumerate(named):
         element.name = element.name or f"joint{index + 1}"
-        if not position_servos(model, joint):
-            _add_servo(spec, model, joint, element.name)
+    for element in (*spec.keys, *spec.lights, *spec.sensors, *spec.pairs):
+        spec.delete(element)
+    fit_servos(spec, model, joints)
     for body in spec.bodies[1:]:
         body.gravcomp = 1
-    for geom in spec.geoms:
-        geom.contype, geom.conaffinity = int(bool(geom.contype or geom.conaffinity)), 0
-    for element in (*spec.keys, *spec.lights, *spec.sensors):
-        spec.delete(element)
+    _collide_with_fixtures(spec, joints)
     for kind, names in _TOOL_NAMES.items():
         for name in names:
             taken = getattr(spec, kind)(name)
             if taken:
                 taken.name = f"arm/{name}"
-    return ArmModel(spec, base.name, tuple(element.name for element in named), home)
+    joint_names = tuple(element.name for element in named)
+    return ArmModel(spec, base.name, joint_names, home, model, tuple(joints))
 
 
 def flange_site(spec: mujoco.MjSpec, arm: Arm) -> mujoco.MjsSite:
@@ -87,16 +90,11 @@ def _check_joints(arm: Arm, model: mujoco.MjModel, joints: list[int]) -> None:
         raise InputError(f"the arm {arm.name} has {len(joints)} joints; give home as many values")
 
 
-def _add_servo(spec: mujoco.MjSpec, model: mujoco.MjModel, joint: int, name: str) -> None:
-    """For a joint that has a torque motor, whose limit the servo takes over, or nothing."""
-    inertia = max(model.dof_M0[model.jnt_dofadr[joint]], _MIN_INERTIA)
-    servo = spec.add_actuator(name=f"{name}_servo", target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-    gain = inertia * _SERVO_FREQUENCY**2
-    servo.set_to_position(kp=gain, kv=2 * gain / _SERVO_FREQUENCY)
-    on_joint = (model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT) & (
-        model.actuator_trnid[:, 0] == joint
-    )
-    for motor in np.flatnonzero(on_joint)[:1]:
-        control, output = model.actuator_ctrladr[motor], model.actuator_outadr[motor]
-        scale = model.actuator_gainprm[motor, 0] * model.actuator_gear[output, 0]
-        servo.forcerange = np.sort(model.actuator_ctrlrange[control] * scale)
+def _collide_with_fixtures(spec: mujoco.MjSpec, joints: list[int]) -> None:
+    geoms = spec.geoms
+    for geom in geoms:
+        if geom.contype or geom.conaffinity:
+            geom.contype = _HITS_ALL_FIXTURES
+        geom.conaffinity = 0
+    for index in geoms_in_the_table(spec, joints):
+        geoms[index].contype = _HITS_PANEL_ONLY

@@ -17,7 +17,7 @@ class Arm(Config):
     flange: str
     home: tuple[float, ...] | None = None  # by default the model's keyframe `home`, if it has one
     panel_offset: tuple[float, float, float] | None = None  # by default, one that suits it
-    max_joint_speed: float = Field(math.pi, gt=0, le=100)
+    max_joint_speed: float = Field(math.pi, gt=0)
 
     @field_validator("model")
     @classmethod

@@ -7,15 +7,15 @@ from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.world.rack.outline import Outline
-from rackinsert_ros.world.rack.settings import ONE_OR_TWO
+from rackinsert_ros.world.rack.settings import ONE_OR_TWO, metres_up_to
 
 _PROTRUSION = 0.002  # of a seated plug's mating part from the port
 
 
-Gap = Annotated[float, Field(ge=1e-5, le=0.005)]
-Chamfer = Annotated[float, Field(ge=0, le=0.003)]
+Gap = Annotated[float, Field(ge=1e-5), metres_up_to(0.005)]
+Chamfer = Annotated[float, Field(ge=0), metres_up_to(0.003)]
 Force = Annotated[float, Field(gt=0, le=1000)]
-BodyWidth = Annotated[float, Field(ge=0.003, le=0.08)]
+BodyWidth = Annotated[float, Field(ge=0.003), metres_up_to(0.08)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -23,7 +23,7 @@ class Connector(Config):
     name: str = Field("custom", min_length=1, max_length=64)
     description: str = ""
     outline: Outline
-    depth: float = Field(ge=0.003, le=0.1)
+    depth: Annotated[float, Field(ge=0.003), metres_up_to(0.1)]
     clearance: Annotated[tuple[Gap, Gap], ONE_OR_TWO]
     mating_force: float = Field(ge=0, le=100)
     damage_force: Force

@@ -1,7 +1,7 @@
 """Draws one trial of the rack from its seed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,17 +11,11 @@ from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.rack.appearance import Colours, Lighting, draw_colours, draw_lighting
 from rackinsert_ros.world.rack.connector import Connector
 from rackinsert_ros.world.rack.panel import PORT_NAMES
+from rackinsert_ros.world.rack.placement import Placement, panel_pose
 from rackinsert_ros.world.rack.settings import PanelRanges
 from rackinsert_ros.world.suite import Suite
 
-_FLANGE_TO_MOUTH = 0.21  # m, about
-_UPRIGHT_RISE = 0.13  # m; an arm reaches forwards more easily when its wrist is higher
-_FLAT = Pose((0, 0, 0), (math.sqrt(0.5), math.sqrt(0.5), 0, 0))  # rows along y, and z down
-
-
-Offset = tuple[float, float, float]
-"""Of the panel, in m: further out, higher, and further back along its ports' axis."""
-NO_OFFSET = (0.0, 0.0, 0.0)
+_AS_DRAWN = Placement()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +45,14 @@ class RackDraws:
     colours: Colours
     values: dict[str, float]
 
+    def with_panel_shifted(self, shift: Array) -> "RackDraws":
+        """The same trial, with the panel and the cable's reel moved by `shift`, in m in `world`."""
+        cable = self.cable and replace(self.cable, anchor=self.cable.anchor + shift)
+        return replace(self, panel_pose=Pose(shift) @ self.panel_pose, cable=cable)
 
-def draw_rack(suite: Suite, seed: int, offset: Offset = NO_OFFSET) -> RackDraws:
+
+def draw_rack(suite: Suite, seed: int, placement: Placement = _AS_DRAWN) -> RackDraws:
+    """Everything that varies in the trial of `seed`, with the panel moved by `placement`."""
     draws, errors, noise = Draws(seed), suite.errors, suite.noise
     connector = suite.connectors[draws.index("connector", len(suite.connectors))]
     assert isinstance(connector, Connector)
@@ -65,7 +65,7 @@ def draw_rack(suite: Suite, seed: int, offset: Offset = NO_OFFSET) -> RackDraws:
         if name != port and chance < suite.panel.occupied
     ]
     draws.values |= {f"occupied_{name}": float(name in occupied) for name in PORT_NAMES}
-    panel = moved(_draw_panel(suite.panel, draws), offset)
+    panel = _draw_panel(suite.panel, draws, placement)
     low, high = (round(each / suite.control_period) for each in suite.latency)
     latency_ticks = low + int(draws.stream("latency").integers(high - low + 1))
     draws.values["latency"] = latency_ticks * suite.control_period
@@ -102,25 +102,12 @@ def draw_rack(suite: Suite, seed: int, offset: Offset = NO_OFFSET) -> RackDraws:
     )
 
 
-def _draw_panel(panel: PanelRanges, draws: Draws) -> Pose:
+def _draw_panel(panel: PanelRanges, draws: Draws, placement: Placement) -> Pose:
     tilt = draws.between("panel_tilt", *map(math.radians, panel.tilt_deg))
     yaw = draws.between("panel_yaw", -math.radians(panel.yaw_deg), math.radians(panel.yaw_deg))
     roll = draws.between("panel_roll", -math.radians(panel.roll_deg), math.radians(panel.roll_deg))
-    return panel_pose(panel, draws.vector("panel", panel.position), tilt, yaw, roll)
-
-
-def panel_pose(panel: PanelRanges, shift: ArrayLike, tilt: float, yaw: float, roll: float) -> Pose:
-    """The panel tilts about where the flange will be, so that every tilt is within reach."""
-    rise = _UPRIGHT_RISE * math.sin(tilt)
-    flange = np.add(shift, (panel.reach, panel.sideways, panel.height + rise))
-    turned = Pose.from_rotation_vector(flange, (0, 0, math.radians(panel.heading_deg) + yaw))
-    tilted = turned @ Pose.from_rotation_vector((0, 0, 0), (0, -tilt, 0)) @ _FLAT
-    return tilted @ Pose.from_rotation_vector((0, 0, _FLANGE_TO_MOUTH), (0, 0, roll))
-
-
-def moved(panel: Pose, offset: Offset) -> Pose:
-    reach, height, setback = offset
-    return Pose((reach, 0, height)) @ panel @ Pose((0, 0, setback))
+    drawn = panel_pose(panel, draws.vector("panel", panel.position), tilt, yaw, roll)
+    return placement.place(drawn, tilt)
 
 
 def _cable(suite: Suite, draws: Draws, panel: Pose) -> Cable | None:

@@ -8,10 +8,11 @@ from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.pose import Array
+from rackinsert_ros.world.rack.settings import metres_up_to
 
 MIN_WIDTH, MAX_WIDTH = 0.001, 0.06
 ROUND_SIDES = 12  # of a round port. Its plug has three times as many, and so fits at any roll.
-Width = Annotated[float, Field(ge=MIN_WIDTH, le=MAX_WIDTH)]
+Width = Annotated[float, Field(ge=MIN_WIDTH), metres_up_to(MAX_WIDTH)]
 
 
 class Outline(Config):

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import math
 import re
 import warnings
 
@@ -13,17 +14,21 @@ from rackinsert_ros.pose import Pose
 from rackinsert_ros.world.parts import Parts
 from rackinsert_ros.world.rack import tool
 from rackinsert_ros.world.rack.arm import arm_model, flange_site
+from rackinsert_ros.world.rack.arm_checks import check_arm
 from rackinsert_ros.world.rack.arm_file import Arm
-from rackinsert_ros.world.rack.draws import Offset, RackDraws, draw_rack
+from rackinsert_ros.world.rack.connector import Connector
+from rackinsert_ros.world.rack.draws import RackDraws, draw_rack
 from rackinsert_ros.world.rack.panel import Panel
 from rackinsert_ros.world.rack.panel_offset import fit_panel
+from rackinsert_ros.world.rack.placement import Placement, check_panel_stands
 from rackinsert_ros.world.rack.shapes import plug_vertices, port_shape
-from rackinsert_ros.world.rack.start_pose import find_start
+from rackinsert_ros.world.rack.start_pose import Obstacle, StartSearch
 from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.suite import Names, Suite
 from rackinsert_ros.world.templates import templates
 
 TIMESTEP = 0.004
+_SAME_PLACE = 1e-6  # m
 # MuJoCo gives each of these twice, as a warning and in its log. The arm is attached with no prefix,
 # to keep its names. That may spoil the text of a model with top-level defaults, which our arms
 # lack, and a replay builds a user's arm again. The cell's options rightly replace the arm's.
@@ -34,21 +39,54 @@ logging.getLogger("mujoco").addFilter(
 
 
 def rack_scene(suite: Suite, seed: int) -> Scene:
-    """Raises `InputError` if the arm cannot serve, or cannot reach the drawn port."""
+    """Draw the trial of `seed` and compile it.
+
+    Raises:
+        InputError: If the arm's files cannot serve, the suite could put the panel into the table,
+            or the arm has no start pose for this seed.
+    """
     arm = suite.arm
     assert arm is not None
-    draws = draw_rack(suite, seed, arm.panel_offset or _fitted_offset(arm))
+    check_arm(arm)
+    placement = _placement(arm)
+    for connector in suite.connectors:
+        assert isinstance(connector, Connector)
+        check_panel_stands(suite.panel, connector, suite.clearance_scale, placement)
+    return _scene(suite, arm, seed, draw_rack(suite, seed, placement))
+
+
+def stored_rack_scene(suite: Suite, seed: int, estimate: Pose) -> Scene:
+    """The scene of a trial that has run, whose `Task.socket_pose` was `estimate`.
+
+    A run does not store where the panel was fitted to its arm, so `estimate` says where it stood.
+    """
+    arm = suite.arm
+    assert arm is not None
+    draws = draw_rack(suite, seed, _placement(arm))
+    panel = Panel(draws.connector, port_shape(draws.connector, suite.clearance_scale))
+    shift = estimate.position - _estimate(draws, panel).position
+    if arm.panel_offset is None and np.linalg.norm(shift) > _SAME_PLACE:
+        draws = draws.with_panel_shifted(shift)
+    return _scene(suite, arm, seed, draws)
+
+
+def _estimate(draws: RackDraws, panel: Panel) -> Pose:
+    return draws.panel_pose @ Pose((*panel.ports[draws.port], 0)) @ draws.socket_error
+
+
+def _scene(suite: Suite, arm: Arm, seed: int, draws: RackDraws) -> Scene:
     connector = draws.connector
     model, xml, parts, panel = _build(suite, arm, draws)
     grasp = tool.nominal_grasp(connector)
-    estimate = draws.panel_pose @ Pose((*panel.ports[draws.port], 0)) @ draws.socket_error
+    estimate = _estimate(draws, panel)
     path = [estimate @ draws.start_tip, estimate @ Pose((0, 0, connector.depth))]
-    start = find_start(model, parts, grasp, arm_model(arm).home, path)
-    if start is None:
+    start = StartSearch(model, parts, grasp, arm_model(arm).home).find(path)
+    if isinstance(start, Obstacle):
         x, y, z = estimate.position
+        tilt = math.degrees(draws.values["panel_tilt"])
         raise InputError(
-            f"the arm {arm.name} cannot reach the port of seed {seed}, at {x:.2f}, {y:.2f}, "
-            f"{z:.2f} m; change the suite's panel.reach, panel.height or panel.tilt_deg"
+            f"the arm {arm.name} has no start pose for the port of seed {seed}, at {x:.2f}, "
+            f"{y:.2f}, {z:.2f} m and a tilt of {tilt:.0f} degrees: {start.message}"
         )
     return Scene(
         xml=xml,
@@ -80,11 +118,14 @@ def rack_scene(suite: Suite, seed: int) -> Scene:
 
 
 @functools.cache
-def _fitted_offset(arm: Arm) -> Offset:
+def _placement(arm: Arm) -> Placement:
+    if arm.panel_offset is not None:
+        return Placement(arm.panel_offset)
     suite = Suite.model_validate({"cell": "rack", "arm": arm, "connectors": ["rj45"]})
     draws = draw_rack(suite, 0)
     model, _, parts, _ = _build(suite, arm, draws)
-    return fit_panel(model, parts, tool.nominal_grasp(draws.connector), arm_model(arm).home)
+    grasp = tool.nominal_grasp(draws.connector)
+    return fit_panel(StartSearch(model, parts, grasp, arm_model(arm).home))
 
 
 def _build(suite: Suite, arm: Arm, draws: RackDraws) -> tuple[mujoco.MjModel, str, Parts, Panel]:

@@ -17,6 +17,17 @@ def _in_order(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
+def metres_up_to(most: float) -> AfterValidator:
+    """For a small length, where a greater number than `most` is likely to be in millimetres."""
+
+    def check(length: float) -> float:
+        if length > most:
+            raise ValueError(f"{length:g} m is over {most:g} m; give metres, not millimetres")
+        return length
+
+    return AfterValidator(check)
+
+
 # On a pair: it is drawn evenly from [low, high], and one number stands for both.
 ONE_OR_TWO, IN_ORDER = BeforeValidator(_as_pair), AfterValidator(_in_order)
 

@@ -1,0 +1,176 @@
+"""An arm and the panel on one table: what collides, where the panel stands, and why none starts."""
+
+import itertools
+from types import SimpleNamespace
+
+import mujoco
+import numpy as np
+import pytest
+from support.arms import own_arm
+from support.trials import scored
+
+from rackinsert_ros.engine.repeat import simulate_again
+from rackinsert_ros.engine.trial import Trial
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.rack import scene as rack
+from rackinsert_ros.world.rack.panel_offset import fit_panel
+from rackinsert_ros.world.rack.placement import Placement
+from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros.world.suite import load_suite
+
+# Each ends below the foot: the first link's capsule, and a ball round the shoulder's axis.
+DIPPING_TURRET = ('fromto="0 0 -0.03 0 0 0.039"', 'fromto="0 0 -0.13 0 0 0.039"')
+LIFT = '<joint name="shoulder_lift_joint"'
+DIPPING_SHOULDER = (LIFT, f'<geom class="collision" size="0.17"/>{LIFT}')
+BASE = '<body name="base_link">'
+
+
+def lowest_point_of_panel(scene):
+    simulation = Simulation(scene)
+    model, data = simulation.model, simulation.data
+    corners = np.array(list(itertools.product((-1, 1), repeat=3)))
+    is_box = model.geom_type == mujoco.mjtGeom.mjGEOM_BOX
+    boxes = np.flatnonzero(is_box & (model.geom_bodyid == model.body("panel").id))
+    return min(
+        data.geom_xpos[box, 2] + (corners * model.geom_size[box] @ data.geom_xmat[box, 6:]).min()
+        for box in boxes
+    )
+
+
+@pytest.mark.parametrize("dip", [DIPPING_TURRET, DIPPING_SHOULDER])
+def test_a_shape_that_is_always_in_the_table_changes_nothing(tmp_path, dip):
+    (tmp_path / "plain").mkdir()
+    plain_result, plain = scored("tactile", own_arm(tmp_path / "plain"))
+    result, dipping = scored("tactile", own_arm(tmp_path, *dip))
+    assert result["outcome"] == "inserted"
+    assert result["total"] == plain_result["total"]
+    np.testing.assert_array_equal(dipping.history.tip, plain.history.tip)
+
+
+def test_the_other_shapes_of_that_arm_still_hit_the_table(tmp_path):
+    simulation = Trial(own_arm(tmp_path, *DIPPING_TURRET, *DIPPING_SHOULDER), 0).simulation
+    model, data = simulation.model, simulation.data
+    data.qpos[simulation.parts.qpos] = (0.0, -3.7, 2.0, 0, 0, 0)  # only the elbow is down
+    mujoco.mj_forward(model, data)
+    assert simulation.contacts() == (False, True)
+    bodies = {model.body(body).name for body in model.geom_bodyid[data.contact.geom].ravel()}
+    assert "upper_arm_link" in bodies and "shoulder_link" not in bodies
+
+
+def test_a_shape_in_the_table_still_hits_the_panel(tmp_path):
+    huge = (LIFT, f'<geom class="collision" size="0.7"/>{LIFT}')
+    with pytest.raises(InputError, match="link 'upper_arm_link' would collide with the panel"):
+        Trial(own_arm(tmp_path, *huge), 0)
+
+
+def test_a_contact_pair_within_the_arm_is_no_collision(tmp_path):
+    turret = '<joint name="shoulder_pan_joint"'
+    setup = own_arm(
+        tmp_path,
+        *(BASE, f'{BASE}<geom name="foot" size="0.1"/>'),
+        *(turret, f'<geom name="turret" size="0.1"/>{turret}'),
+        *("<actuator>", '<contact><pair geom1="foot" geom2="turret"/></contact><actuator>'),
+    )
+    assert Trial(setup, 0).simulation.data.ncon == 0
+
+
+def test_an_arm_that_cannot_reach_every_extreme_gets_the_most():
+    def reaches(path, guesses):
+        """Only an upright panel, and only up to 0.6 m out."""
+        return abs(path[0].rotation[2, 2]) < 0.01 and path[-1].position[0] < 0.6
+
+    assert fit_panel(SimpleNamespace(reaches=reaches)).offset == (-0.2, 0, 0)
+
+
+def test_a_short_arm_is_not_taken_for_a_singular_one(tmp_path):
+    halved = ('pos="-0.425 0 0"', 'pos="-0.2 0 0"', 'pos="-0.3922 0 0.1333"', 'pos="-0.2 0 0.06"')
+    panel = {"tilt_deg": 0, "reach": 0.35, "height": 0.3}
+    trial = Trial(own_arm(tmp_path, *halved, suite={"panel": panel}), 0)
+    jacobian = trial.kinematics.jacobian(trial.frame.joint_positions)
+    assert 0.05 < np.linalg.svd(jacobian, compute_uv=False).min() < 0.08
+
+
+def test_a_fitted_panel_never_sinks_into_the_table(tmp_path, monkeypatch):
+    monkeypatch.setattr(rack, "fit_panel", lambda _: Placement((0, -0.2, 0.1), is_fitted=True))
+    panel = {"tilt_deg": [0, 90], "position": 0.05, "roll_deg": 5}
+    suite = own_arm(tmp_path, panel_offset=None, suite={"panel": panel}).suite
+    heights = [lowest_point_of_panel(build_scene(suite, seed)) for seed in range(12)]
+    assert 0 < min(heights) < 0.07
+
+
+@pytest.mark.parametrize(
+    ("offset", "panel", "message"),
+    [
+        ([0, 0, 0], {"tilt_deg": [0, 90], "height": 0.25}, "30 mm deep .* tilt of 0 .* to 0.28"),
+        ([0, 0, 0], {"tilt_deg": 0, "position": 0.2}, "60 mm deep .*panel.position"),
+        ([0, -0.2, 0], {"tilt_deg": 0}, "60 mm deep .* the arm's panel_offset"),
+        ([0, 0, 0.2], {"tilt_deg": 0}, "60 mm deep .* the arm's panel_offset"),
+        ([0, -0.45, 0], {"tilt_deg": 90, "roll_deg": 90}, "deep in the table, at a tilt of 90"),
+    ],
+)
+def test_ranges_that_reach_into_the_table_are_refused_at_any_seed(tmp_path, offset, panel, message):
+    suite = own_arm(tmp_path, panel_offset=offset, suite={"panel": panel}).suite
+    for seed in range(3):
+        with pytest.raises(InputError, match=message):
+            build_scene(suite, seed)
+
+
+def test_the_height_that_the_refusal_names_is_enough(tmp_path):
+    suite = own_arm(tmp_path, suite={"panel": {"tilt_deg": 0, "height": 0.28}}).suite
+    assert lowest_point_of_panel(build_scene(suite, 0)) == pytest.approx(0, abs=1e-9)
+
+
+WRIST = 'name="wrist_2_joint" class="small" range="-6.28318530718 6.28318530718"'
+FOREARM = '<joint name="elbow_joint"'
+
+
+@pytest.mark.parametrize(
+    ("changes", "panel", "message"),
+    [
+        ((), {"reach": 2}, "cannot reach the port; change the suite's panel.reach"),
+        (
+            (WRIST, 'name="wrist_2_joint" class="small" range="-1.56 1.56"'),
+            {"tilt_deg": 0},
+            r"joint 'wrist_2_joint' would be at -?1\.57, .* limits of -1.56 to 1.56",
+        ),
+        ((), {"tilt_deg": 0, "reach": 0.83}, "near a singularity"),
+        (
+            (BASE, '<body name="base_link" pos="0 0 0.7">'),
+            {"tilt_deg": 0},
+            "below its shoulder.*raise the suite's panel.height",
+        ),
+        (
+            (FOREARM, f'<geom class="collision" pos="-0.39 0 0" size="0.42"/>{FOREARM}'),
+            {"tilt_deg": 0},
+            "link 'forearm_link' would collide with the panel",
+        ),
+        (
+            (FOREARM, f'<geom class="collision" pos="-0.39 0 0.75" size="0.7"/>{FOREARM}'),
+            {"tilt_deg": 0},
+            "link 'forearm_link' would collide with the table; raise the suite's panel.height",
+        ),
+    ],
+)
+def test_a_failed_start_names_its_cause(tmp_path, changes, panel, message):
+    with pytest.raises(InputError, match=f"mine has no start pose .* seed 0, .*{message}"):
+        Trial(own_arm(tmp_path, *changes, suite={"panel": panel}), 0)
+
+
+def test_a_plug_that_would_start_in_the_panel_is_named():
+    changes = {"panel": {"start_distance": 0.005}, "errors": {"socket_position": 0.02}}
+    suite = load_suite("contact", changes=changes)
+    with pytest.raises(InputError, match=r"the plug would collide .*panel\.start_distance"):
+        for seed in range(20):
+            build_scene(suite, seed)
+
+
+def test_a_stored_trial_is_simulated_again_where_its_panel_stood(tmp_path):
+    # As if the panel had been fitted to another place, for an arm whose speed is in degrees.
+    suite = {"panel": {"tilt_deg": 0}, "time_limit": 0.2}
+    as_it_ran = own_arm(tmp_path, panel_offset=[0.05, -0.1, 0], suite=suite)
+    record = scored("tactile", as_it_ran)[1]
+    as_stored = own_arm(tmp_path, panel_offset=None, max_joint_speed=90, suite=suite)
+    again = simulate_again(as_stored, record).record()
+    np.testing.assert_allclose(again.history.mouth, record.history.mouth, atol=1e-9)
+    np.testing.assert_allclose(again.history.tip, record.history.tip, atol=1e-6)
