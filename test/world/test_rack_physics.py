@@ -82,7 +82,7 @@ def test_a_connector_breaks_at_each_limit(axis, limit, cause, share, is_over, ti
     assert (result["outcome"] == "damaged") == is_over
     if is_over:
         assert cause in result["error"]
-        assert result["total"] == 0
+        assert result["total"] == -50
 
 
 @each_timestep
