@@ -41,6 +41,14 @@ def test_a_lone_input_may_be_an_image(tmp_path):
     assert policy({"state": STATE, "depth_left": np.zeros((1, 4))})[2] == pytest.approx(0.3)
 
 
+def test_inputs_may_have_the_names_that_torch_gives_a_dicts_entries(tmp_path):
+    inputs = {"observation_state": [1, 37], "observation_image_left": [1, 3, 4, 5]}
+    policy = OnnxPolicy(probing_network(tmp_path / "a.onnx", inputs))
+    assert policy.keywords["cameras"] == ["left"]
+    action = policy({"state": STATE, "image_left": np.full((4, 5, 3), 50, np.uint8)})
+    assert action == pytest.approx([0.05] * 6)
+
+
 def test_a_copy_keeps_the_memory_and_reset_clears_it(tmp_path):
     policy = OnnxPolicy(linear_network(tmp_path / "a.onnx", name="state", recurrent=True))
     assert [policy(STATE)[2] for _ in range(2)] == pytest.approx([0.3, 0.31])

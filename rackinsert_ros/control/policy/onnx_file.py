@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ STATE, MEMORY = "state", "memory"  # inputs
 ACTION, NEXT_MEMORY = "action", "next_memory"  # outputs
 KEYWORDS = "rackinsert"  # the entry of the metadata that holds the environment's keywords, as JSON
 _ACTION_SIZES = {len(ACTION_NAMES): "variable", MOVE.stop: "fixed"}  # with the `impedance` of each
+# torch names the entries of a dict after the argument of `forward`, as in `observation_state`.
+_ARGUMENT = re.compile("^(obs|observation|observations)_")
 
 
 class OnnxPolicy:
@@ -135,7 +138,7 @@ def _inputs_of(session: Any) -> dict[str, NetworkInput]:
     ports = session.get_inputs()
     inputs = {}
     for port in ports:
-        key = port.name
+        key = _ARGUMENT.sub("", port.name)
         if not key.startswith((IMAGE, DEPTH)) and len(ports) == 1:
             key = STATE  # exporters name a lone input as they like
         if not key.startswith((IMAGE, DEPTH)) and key not in (STATE, MEMORY):
