@@ -67,6 +67,7 @@ def run_batch(
             pool = start_pool(stack, settings, objects, settings.trials, execution)
             # Only now, so that a bad controller leaves no folder.
             run = stack.enter_context(OpenRun.start(settings, execution.out, progress))
+            run.use_inputs(objects.inputs)
             fill(run, pool, _remedy(run), trace)
             return run.finish()
         stored = find_resumed(execution.resume, execution.out, options)
@@ -77,6 +78,7 @@ def run_batch(
         if missing:
             settings = run.settings.model_copy(update={"setup": stored.setup})
             check_same_objects(settings, objects)
+            check_same_inputs(run, objects, execution)
             with run.withholding_seed(stored):
                 pool = start_pool(stack, settings, objects, len(missing), execution)
                 fill(run, pool, _remedy(run), trace)
@@ -101,6 +103,12 @@ def check_same_objects(
             f"this run got its {name} as a Python object, which its folder cannot hold; "
             f"resume it with the same call of {function}(), and resume=True"
         )
+
+
+def check_same_inputs(run: OpenRun, objects: PythonObjects, execution: Execution) -> None:
+    """Raises `InputError` if a file or an object of the stored trials' controller has changed."""
+    run.ledger.check_files(on_this_machine=execution.ray in (None, "local"))
+    run.use_inputs(objects.inputs)
 
 
 def start_pool(
@@ -164,7 +172,8 @@ def fill(run: OpenRun, pool: Pool, remedy: str, trace: Path | None = None) -> No
     start = time.monotonic()
 
     def store(finished: Finished) -> None:
-        record, result = finished
+        record, result, inputs = finished
+        run.use_inputs(inputs)
         with uninterrupted():
             run.store(record, result, time.monotonic() - start)
             if trace and result["index"] == 0:

@@ -2,13 +2,12 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from rackinsert_ros.control.error_text import storable
-from rackinsert_ros.control.host import SHIPPED
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.report.run_report import write_report
@@ -16,11 +15,16 @@ from rackinsert_ros.runs.folder.lock import lock_folder
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.writer import RunWriter, create_run
+from rackinsert_ros.runs.inputs.ledger import INPUTS, Input, Ledger, inputs_of
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import fault_line, summary_lines
-from rackinsert_ros.runs.workers.pool import Fingerprint, check_same_code
+from rackinsert_ros.runs.workers.pool import (
+    Fingerprint,
+    check_same_controller,
+    check_same_libraries,
+)
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 
@@ -37,6 +41,9 @@ class OpenRun(RunWriter):
         self._progress = progress or Progress()
         self._lock = lock_folder(path)
         super().__init__(path)
+        if not self.trials:
+            self.results.pop(INPUTS, None)
+        self.ledger = Ledger(inputs_of(self.results.get(INPUTS, {})))
         self._unsaved = False
 
     @classmethod
@@ -109,24 +116,27 @@ class OpenRun(RunWriter):
                 self.reveal_seed()
             raise
 
+    def use_inputs(self, inputs: Iterable[Input]) -> None:
+        """Note the files and objects that the controller had for the trial to be stored next.
+
+        Raises:
+            InputError: one differs from that of the stored trials.
+        """
+        self.record_inputs(self.ledger.add(inputs))
+
     def use_code(self, fingerprint: Fingerprint) -> None:
         """Note the versions of the code that the next trials run with.
 
         Raises:
-            InputError: they differ from those of the stored trials. Only RackInsert itself may,
-                with its shipped controllers, as a seed is the same trial in every release.
+            InputError: the controller or a library differs from that of the stored trials.
+                RackInsert's own release may, which `first_versions` then records.
         """
-        versions, compared = self.results["versions"], dict(fingerprint)
-        upgraded = self.from_older_format or versions["rackinsert"] != fingerprint["rackinsert"]
-        if self.trials and upgraded:
-            del compared["rackinsert"]
-            if self.settings.controller in SHIPPED:
-                compared.pop("controller", None)
+        versions = self.results["versions"]
         if self.trials:
-            check_same_code(versions, compared)
-        if self.trials and upgraded:
-            _warn("another release of RackInsert began this run; its trials keep their scores")
-            self.results.setdefault("first_versions", dict(versions))
+            check_same_controller(versions, fingerprint, self.settings.controller)
+            check_same_libraries(versions | {"rackinsert": fingerprint["rackinsert"]}, fingerprint)
+            if self.from_older_format or versions["rackinsert"] != fingerprint["rackinsert"]:
+                self.results.setdefault("first_versions", dict(versions))
         versions.update(fingerprint)
         with uninterrupted():
             self.save()

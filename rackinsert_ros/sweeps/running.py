@@ -4,16 +4,21 @@ import contextlib
 import shlex
 from pathlib import Path
 
-from rackinsert_ros.batch import check_same_objects, fill, start_pool
+from rackinsert_ros.batch import check_same_inputs, check_same_objects, fill, start_pool
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.lifecycle import OpenRun
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import offer_seed
+from rackinsert_ros.runs.inputs.ledger import INPUTS, Ledger, inputs_of
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.terminal_text import as_typed, fault_line, knowledge_lines, success_line
 from rackinsert_ros.runs.workers.cluster import ray_cluster
-from rackinsert_ros.runs.workers.pool import Fingerprint, check_same_code
+from rackinsert_ros.runs.workers.pool import (
+    Fingerprint,
+    check_same_controller,
+    check_same_libraries,
+)
 from rackinsert_ros.sweeps.limits import verdict
 from rackinsert_ros.sweeps.page import sweep_caveats, write_sweep
 from rackinsert_ros.sweeps.plan import TABLE, Plan, Point
@@ -64,6 +69,7 @@ class _Runner:
     def __init__(self, folder: Path, plan: Plan, request: Request, progress: Progress) -> None:
         self._folder, self._plan, self._request, self._progress = folder, plan, request, progress
         self._code: dict[str, Fingerprint] = {}  # by controller, of its first run
+        self._ledgers = {name: Ledger(whole="sweep") for name in plan.controllers}
 
     def run_all(self) -> None:
         points = list(self._plan.points())
@@ -71,6 +77,7 @@ class _Runner:
             stored = Run(self._folder / point.folder, warn=False)
             if stored.trials:
                 self._code.setdefault(point.controller, stored.results["versions"])
+                self._ledgers[point.controller].add(inputs_of(stored.results.get(INPUTS, {})))
         for number, point in enumerate(points, 1):
             summary = self._run(point).summary
             self._progress.print(f"[{number}/{len(points)}] {point}: {success_line(summary)}")
@@ -83,9 +90,12 @@ class _Runner:
             if missing := run.missing():
                 settings = run.settings.model_copy(update={"setup": stored.setup})
                 check_same_objects(settings, objects, "sweep")
+                run.ledger.parent = self._ledgers[point.controller]
+                check_same_inputs(run, objects, self._request.execution)
                 pool = start_pool(stack, settings, objects, len(missing), self._request.execution)
                 first = self._code.setdefault(point.controller, pool.fingerprint)
-                check_same_code(first, pool.fingerprint, "sweep")
+                check_same_controller(first, pool.fingerprint, settings.controller, "sweep")
+                check_same_libraries(first, pool.fingerprint, "sweep")
                 fill(run, pool, _remedy(self._folder, self._request))
             return run.finish(reveal_seed=False)
 

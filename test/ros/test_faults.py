@@ -179,3 +179,28 @@ def test_the_users_command_and_its_children_do_not_outlive_a_kill(launch, victim
     run.wait_until(lambda: "started" in run.stdout, "the command")
     (run.popen if victim == "launcher" else run.node(victim)).kill()
     assert run.finish() != 0
+
+
+READS_GAIN = """
+import itertools, os, subprocess
+from rackinsert_ros import Command
+trials = itertools.count()
+
+class Mine:
+    def reset(self, task):
+        path = os.path.join(os.path.dirname(__file__), "gain.txt")
+        if next(trials) == 1:
+            subprocess.run(["sh", "-c", 'echo >> "$0"', path])
+        self.gain = open(path).read()
+    def act(self, observation):
+        return Command(observation.joint_positions, stage="FAIL")
+"""
+
+
+def test_a_changed_file_of_the_controller_stops_the_run_and_its_resuming(launch, tmp_path):
+    (tmp_path / "mine.py").write_text(READS_GAIN)
+    (tmp_path / "gain.txt").write_text("1")
+    run = launch(controller=f"{tmp_path}/mine.py:Mine", trials=3)
+    run.fails(2, "gain.txt has changed")
+    assert len(run.trials) == 1
+    assert "gain.txt has changed" in rackinsert("run", "--resume", run.out).stderr

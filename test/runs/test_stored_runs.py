@@ -77,19 +77,28 @@ def test_no_rule_of_todays_suite_closes_it(run):
     assert Run(edit_results(run, outdate)).settings.setup.suite.friction == (20, 0)
 
 
-def test_it_resumes_and_its_own_trials_stay(run, caplog):
+def test_it_resumes_and_its_own_trials_stay(run):
     def interrupt(results):
         results["finished"] = False
-        results["versions"] |= library_versions() | {"rackinsert": "0.1.0", "controller": "as then"}
+        results["versions"] |= library_versions() | {"rackinsert": "0.1.0"}
+        results["versions"].pop("controller", None)
         results["trials"].pop()
 
     before = Run(run).trials
     first = (run / "trials/0000/frames.npz").read_bytes()
     assert main(["run", "--resume", str(edit_results(run, interrupt))]) == 0
-    assert "another release of RackInsert began this run" in caplog.text
     resumed = Run(run)
+    assert resumed.results["first_versions"]["rackinsert"] == "0.1.0"
     assert resumed.results["format_version"] == 3 and resumed.results["finished"]
     assert resumed.trials[0] == before[0] and not resumed.problems
     assert resumed.trials[1]["total"] == pytest.approx(before[1]["total"], abs=1e-6)
     assert (run / "trials/0000/frames.npz").read_bytes() == first
     assert "wrench" in resumed.signals(1) and "wrench" not in resumed.signals(0)
+
+
+def test_it_does_not_resume_with_another_releases_shipped_controller(run, capfd):
+    def outdate(results):
+        results["versions"] |= library_versions() | {"rackinsert": "0.1.0", "controller": "as then"}
+
+    assert main(["run", "--resume", str(edit_results(run, outdate)), "--trials=3"]) == 2
+    assert "the controller differs" in capfd.readouterr().err

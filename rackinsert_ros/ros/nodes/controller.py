@@ -21,7 +21,9 @@ from rackinsert_ros.ros.interfaces.native.command_messages import to_json
 from rackinsert_ros.ros.interfaces.native.image_receiver import ImageReceiver
 from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.transport.session import Session
-from rackinsert_ros.ros.transport.wire import CONTROLLER_ERROR
+from rackinsert_ros.ros.transport.wire import CONTROLLER_ERROR, CONTROLLER_INPUTS
+from rackinsert_ros.runs.inputs.ledger import Ledger, as_stored
+from rackinsert_ros.runs.inputs.watch import FileWatch
 from rackinsert_ros.runs.settings import RunOptions, controller_parameters
 
 _ANSWERS = (messages.JOINT_COMMAND, messages.TCP_COMMAND, messages.COMMAND, CONTROLLER_ERROR)
@@ -34,7 +36,9 @@ class ControllerTimeout(SystemExit):
 
 
 class ControllerNode:
-    def __init__(self, session: Session, factory: ControllerFactory, options: RunOptions) -> None:
+    def __init__(
+        self, session: Session, factory: ControllerFactory, options: RunOptions, watch: FileWatch
+    ) -> None:
         self._session, self._factory, self._options = session, factory, options
         self._latest: dict[Topic, bytes] = {}
         self._images = ImageReceiver(session)
@@ -48,6 +52,16 @@ class ControllerNode:
         self._subscribed: set[Topic] = set()
         self._subscribe([messages.JOINT_STATES, messages.WRENCH, messages.TCP_POSE])
         self._publishers = {topic: session.publisher(topic) for topic in _ANSWERS}
+        self._watch = watch
+        self._ledger = Ledger()
+        self._inputs_publisher = session.publisher(CONTROLLER_INPUTS)
+        self._check_inputs(after_trial=False)
+
+    def _check_inputs(self, after_trial: bool) -> None:
+        """Tell the recorder of new ones. Raises `InputError` if one has changed."""
+        if self._ledger.add(self._watch.take(after_trial)):
+            stored = as_stored(self._ledger.known.values())
+            self._inputs_publisher.publish(self._session.messages.json(stored))
 
     def _subscribe(self, topics: list[Topic]) -> None:
         """With a depth of 1, a controller that has fallen behind goes on from the newest tick."""
@@ -84,7 +98,9 @@ class ControllerNode:
             return
         self._asked = False
         if stamp > self._answered_ns and not self._over:
+            is_first = self._controller is None
             self._answered_ns, self._answer = stamp, self._respond(self._task, stamp, time)
+            self._check_inputs(after_trial=is_first)  # a trial's end is not told to this node
         if self._answer and self._answered_ns == stamp:
             topic, message = self._answer
             self._publishers[topic].publish(message)
@@ -155,9 +171,10 @@ def run(session: Session, arguments: Arguments) -> None:
     options = validate(RunOptions, arguments.options(RunOptions.model_fields))
     with session.lifetime.interruptible():
         parameters = controller_parameters(options.controller_params, options.param)
+        watch = FileWatch(parameters)
         factory = load_controller(options.controller, parameters)
     session.watch_for_end()
-    node = ControllerNode(session, factory, options)
+    node = ControllerNode(session, factory, options, watch)
     while not session.finished:
         session.spin()
         node.update()

@@ -21,8 +21,9 @@ from rackinsert_ros.ros.launching.description import Arguments
 from rackinsert_ros.ros.transport.frame_stream import FrameReceiver, reached
 from rackinsert_ros.ros.transport.session import Session
 from rackinsert_ros.ros.transport.user_topics import UserTopics
-from rackinsert_ros.ros.transport.wire import Batch, Opening
+from rackinsert_ros.ros.transport.wire import CONTROLLER_INPUTS, Batch, Opening
 from rackinsert_ros.runs.folder.reader import BAG, Run
+from rackinsert_ros.runs.inputs.ledger import Input, inputs_of
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
 
@@ -47,7 +48,9 @@ class RecorderNode:
         self._result: TrialResult = {"index": None}
         self._stored_ns = 0
         self._last_call = _LAST_CALL
+        self._inputs: list[Input] = []
         session.subscribe(SCORE, self._on_score)
+        session.subscribe(CONTROLLER_INPUTS, self._on_inputs)
         session.serve("recorder/finish_trial", lambda _: reached(self._stored_ns))
         self._wanted = [] if arguments["record"] == "none" else arguments.record_topics
         self._topics = UserTopics(session, self._wanted)
@@ -55,6 +58,9 @@ class RecorderNode:
 
     def _on_score(self, message: Message) -> None:
         self._result = json.loads(message.data)
+
+    def _on_inputs(self, message: Message) -> None:
+        self._inputs = inputs_of(json.loads(message.data))
 
     def follow(self) -> None:
         """Until the run ends. A signal never cuts a write short."""
@@ -136,6 +142,7 @@ class RecorderNode:
                 write_bag(folder, log, result, start, extra)
 
         run.results |= attempt.last.notes
+        run.use_inputs(self._inputs)
         run.store(log.record(), result, attempt.last.wall_seconds, add_bag)
         self._stored_ns = start
 

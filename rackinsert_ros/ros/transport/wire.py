@@ -18,6 +18,10 @@ from rackinsert_ros.replay.messages import Topic
 FRAMES = Topic("internal/frames", "std_msgs/msg/UInt8MultiArray", depth=0)
 # JSON with the `stamp_ns` of the tick at which the hosted controller failed, and a `message`.
 CONTROLLER_ERROR = Topic("internal/controller_error", "std_msgs/msg/String")
+# JSON: the hosted controller's inputs so far, as `results.json` has them.
+CONTROLLER_INPUTS = Topic(
+    "internal/controller_inputs", "std_msgs/msg/String", latched=True, depth=1
+)
 
 
 @dataclass(frozen=True)

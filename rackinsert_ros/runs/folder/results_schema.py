@@ -55,6 +55,11 @@ class _Versions(_Shape):
     mujoco: str
 
 
+class _Input(_Shape):
+    path: str
+    digest: str
+
+
 class PendingTrial(_Shape):
     trial: StoredTrial
     changes: dict[str, Any]
@@ -68,6 +73,7 @@ class StoredResults(_Shape):
     versions: _Versions
     ground_truth_subscribers: list[str]
     compute_time: _ComputeTime
+    controller_inputs: dict[str, _Input] = {}
     sealed_seed: str | None = None
     scene_copy: str | None = None
     summary: _Summary

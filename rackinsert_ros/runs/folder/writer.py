@@ -34,6 +34,7 @@ from rackinsert_ros.runs.folder.scene_copy import copy_scene
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.syncing import SYNC_PERIOD, SyncBatch, sync_together, tree
 from rackinsert_ros.runs.folder.trace import write_trace
+from rackinsert_ros.runs.inputs.ledger import INPUTS, Input, StoredInputs, as_stored
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.scoring.summary import summarise
@@ -173,6 +174,7 @@ class RunWriter:
             self._indices_by_kind[_sampled_kind(trial)].append(trial["index"])
         self._pending = len(self.trials)  # so that the first new trial writes the results whole
         self._saved_at = -math.inf
+        self._new_inputs: StoredInputs = {}  # since the last trial
         self._unsynced = SyncBatch()
 
     def add(
@@ -204,6 +206,7 @@ class RunWriter:
         self._pending += 1
         self.is_finished_on_disk = False
         self._list_trial(result, written)
+        self._new_inputs = {}
         if self.settings.record == "sample" and chosen and len(alike) > SAMPLED:
             self._unrecord(alike[SAMPLED])
 
@@ -224,8 +227,14 @@ class RunWriter:
         return self.results | {
             "settings": {"trials": self.settings.trials},
             "versions": {},
+            INPUTS: self._new_inputs,
             "summary": {"wall_seconds": self._wall_seconds},
         }
+
+    def record_inputs(self, inputs: list[Input]) -> None:
+        """Add to the controller's inputs in the results. They are written with the next trial."""
+        self._new_inputs |= as_stored(inputs)
+        self.results.setdefault(INPUTS, {}).update(as_stored(inputs))
 
     def set_trial_count(self, trials: int) -> None:
         """Change how many trials the run is to have."""

@@ -25,19 +25,23 @@ class InProcessWorker:
         self._settings, self._source, self._stop = settings, source, stop
 
     def start(self) -> Fingerprint:
+        self._watch = self._source.watch_files()
         self._factory, digest = self._source.load()
+        self._loaded = self._watch.take()
         return library_versions() | {"controller": digest}
 
     def run(self, index: int) -> Finished:
         RUNNING.set(self._settings)
-        trial = Trial(self._settings.setup, self._settings.seed + index, index)
+        with self._watch.paused():
+            trial = Trial(self._settings.setup, self._settings.seed + index, index)
         log = FrameLog(trial.info)
         for frame in drive(trial, self._factory):
             if self._stop.is_set():
                 raise StoppedError
             log.add(frame)
         record = log.record()
-        return record, evaluate(record, self._settings.profile)
+        inputs = self._loaded + self._watch.take(after_trial=True)
+        return Finished(record, evaluate(record, self._settings.profile), inputs)
 
     def close(self) -> None:
-        pass
+        self._watch.stop()

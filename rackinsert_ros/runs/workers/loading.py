@@ -1,18 +1,17 @@
 """Loads a run's controller in the process that will call it."""
 
 import hashlib
-import inspect
 import sys
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from rackinsert_ros.control.aic.checkout import policy_file
 from rackinsert_ros.control.host import SHIPPED, ControllerFactory, factory_of, load_controller
 from rackinsert_ros.control.policy.onnx_file import is_onnx
-from rackinsert_ros.runs.workers.python_objects import PythonObjects, as_class, definition_of
+from rackinsert_ros.runs.inputs.watch import FileWatch
+from rackinsert_ros.runs.workers.python_objects import PythonObjects, as_class
 
 LOADING = ContextVar("loading", default=False)
 """True while a controller's module is imported for a run, when it must not start another."""
@@ -25,6 +24,10 @@ class ControllerSource:
     name: str
     parameters: dict[str, Any]
     objects: PythonObjects
+
+    def watch_files(self) -> FileWatch:
+        """Call it before `load`, in the same process."""
+        return FileWatch([self.parameters, self.objects.paths])
 
     def load(self) -> tuple[ControllerFactory, str]:
         """The factory, and a digest of the controller's code. Raises `InputError`."""
@@ -39,7 +42,8 @@ class ControllerSource:
         parameters = self.parameters | parameters
         if controller is None:
             return load_controller(self.name, parameters), _file_digest(self.name)
-        return factory_of(self.name, as_class(controller), parameters), _code_digest(controller)
+        digests = {each.name: each.digest for each in self.objects.inputs}
+        return factory_of(self.name, as_class(controller), parameters), digests["controller"]
 
 
 def _file_digest(controller: str) -> str:
@@ -51,20 +55,6 @@ def _file_digest(controller: str) -> str:
         getattr(sys.modules.get(source), "__file__", None) or source
     )
     return _digest(file.read_bytes()) if file.is_file() else "unknown"
-
-
-def _code_digest(controller: Any) -> str:
-    """Of the compiled methods, which are the same in whichever cell they were defined."""
-    definition = definition_of(controller)
-    members = inspect.getmembers_static(definition) if inspect.isclass(definition) else []
-    candidates = [definition, *(member for _, member in members)]
-    codes = [each.__code__ for each in candidates if inspect.isfunction(each)]
-    return _digest(repr([_without_places(code) for code in codes]).encode())
-
-
-def _without_places(code: CodeType) -> list[object]:
-    constants = [_without_places(c) if isinstance(c, CodeType) else c for c in code.co_consts]
-    return [code.co_code, code.co_names, constants]
 
 
 def _digest(content: bytes) -> str:

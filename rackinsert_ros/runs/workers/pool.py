@@ -7,19 +7,27 @@ import logging
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
+from rackinsert_ros.runs.inputs.ledger import Input, changed_controller_error
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 Fingerprint = dict[str, str]
 """The versions of all the code that decides a result."""
-Finished = tuple[TrialRecord, TrialResult]
 
 POLL_PERIOD = 0.05
 MAX_LOSSES = 4  # of one trial's workers, after which the trial itself may be what kills them
+
+
+class Finished(NamedTuple):
+    """A trial, as a worker hands it in."""
+
+    record: TrialRecord
+    result: TrialResult
+    inputs: list[Input]  # of the controller, as far as this worker has not reported them before
 
 
 class StoppedError(Exception):
@@ -47,10 +55,18 @@ class Worker(Protocol):
 WorkerFactory = Callable[[threading.Event], Worker]
 
 
-def check_same_code(first: Fingerprint, now: Fingerprint, whole: str = "run") -> None:
-    """Refuse to put trials of different code into one run, or into another `whole`."""
+def check_same_controller(
+    first: Fingerprint, now: Fingerprint, controller: str, whole: str = "run"
+) -> None:
+    """Refuse a change to what the name `controller` itself stands for. A `Ledger` sees the rest."""
+    if "controller" in first.keys() & now.keys() and first["controller"] != now["controller"]:
+        raise changed_controller_error(f"{controller} has changed", whole)
+
+
+def check_same_libraries(first: Fingerprint, now: Fingerprint, whole: str = "run") -> None:
+    """Refuse to put trials of different versions into one run, or into another `whole`."""
     for name in now:
-        if first.get(name, now[name]) != now[name]:
+        if name != "controller" and first.get(name, now[name]) != now[name]:
             raise InputError(
                 f"{name} differs from that of the {whole}'s first trials ({now[name]}, not "
                 f"{first[name]}); put it back, or start a new {whole}"
@@ -147,7 +163,7 @@ class Pool:
             if not self._ready.is_set():
                 self.fingerprint = fingerprint
                 self._ready.set()
-        check_same_code(self.fingerprint, fingerprint)
+        check_same_libraries(self.fingerprint, fingerprint)
 
     def _run_until_lost(self, worker: Worker) -> None:
         while (index := self._indices.get()) is not None and not self._stop.is_set():

@@ -22,6 +22,8 @@ import numpy as np
 
 from rackinsert_ros.control.policy.controller import PolicyController
 from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.runs.inputs.ledger import Input
+from rackinsert_ros.runs.inputs.objects import object_inputs
 
 _CONTROLLER = "controller"
 _PARAMS = "params."
@@ -37,6 +39,7 @@ class PythonObjects:
     pickled: bytes = field(default=b"", repr=False)
     cells: dict[str, Any] = field(default_factory=dict, repr=False)  # entries of `linecache`
     paths: tuple[str, ...] = ()  # in the objects, and kept apart so that a Ray node can move them
+    inputs: tuple[Input, ...] = ()  # their digests
 
     def unpack(self) -> tuple[Any, dict[str, Any]]:
         """The controller, or None if it goes by its name; and the parameters."""
@@ -98,6 +101,7 @@ def _pickled(objects: dict[str, Any], by_value: ModuleType | None) -> PythonObje
     try:
         with _pickling_by_value(by_value):
             pickler.dump(objects)
+            inputs = tuple(object_inputs(objects))
     except Exception as error:  # whatever an object's own __reduce__ raises
         raise InputError(
             f"cannot send {' and '.join(objects)} to the workers ({one_line(error)}); "
@@ -106,7 +110,9 @@ def _pickled(objects: dict[str, Any], by_value: ModuleType | None) -> PythonObje
     # A notebook's cells are in no file, and without their text a traceback shows no lines.
     cached = {name: linecache.cache[name] for name in pickler.files & linecache.cache.keys()}
     cells = {name: entry for name, entry in cached.items() if entry[1:2] == (None,)}  # no mtime
-    return PythonObjects(tuple(sorted(objects)), pickled.getvalue(), cells, tuple(pickler.paths))
+    return PythonObjects(
+        tuple(sorted(objects)), pickled.getvalue(), cells, tuple(pickler.paths), inputs
+    )
 
 
 class _Pickler(cloudpickle.Pickler):

@@ -4,6 +4,7 @@ That process is sent the controller's source, and then for each trial a `Task` a
 It is no sandbox: it runs as the user, and hostile code can read what the user can.
 """
 
+import contextlib
 import hashlib
 import os
 from dataclasses import replace
@@ -15,11 +16,13 @@ from rackinsert_ros.control.host import HostedController
 from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.seal import NO_KEY
+from rackinsert_ros.runs.inputs.ledger import Input
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS
 from rackinsert_ros.runs.workers import process
 from rackinsert_ros.runs.workers.loading import ControllerSource
-from rackinsert_ros.runs.workers.pool import check_same_code
 from rackinsert_ros.runs.workers.sealed_images import ImageClient, ImageServer
+
+_INPUTS = "inputs"  # the request for those of the trial that has just ended
 
 
 class SealedController:
@@ -32,6 +35,7 @@ class SealedController:
         self._environment = _environment_without(first_seed)
         self._child: process.ChildProcess | None = None
         self._seed = 0
+        self._inputs: list[Input] = []  # that are not yet taken
 
     def start(self) -> str:
         """Start the process, and wait until it has loaded the controller. Returns its digest."""
@@ -40,17 +44,31 @@ class SealedController:
             files = [self._stack_file, far_end.fileno()]
             self._child = process.ChildProcess(__name__, files, environment=self._environment)
         try:
-            self._digest: str = self._ask(self._source)
+            digest, loaded = self._ask(self._source)
         except ControllerError as error:
             cause = str(error).splitlines()[-1]
             raise InputError(f"cannot import {self._source.name}: {cause}") from error
-        return self._digest
+        self._inputs += loaded
+        return str(digest)
 
     def prepare(self, trial_seed: int) -> None:
         """Call it before each trial. The controller's generators get a one-way hash of the seed."""
         if self._child is None:
-            check_same_code({"controller": self._digest}, {"controller": self.start()})
+            self.start()
         self._seed = int.from_bytes(hashlib.sha256(f"sealed {trial_seed}".encode()).digest())
+
+    def take(self, after_trial: bool = False) -> list[Input]:
+        """As `FileWatch.take`, of the controller's process."""
+        inputs = self._inputs
+        self._inputs = []
+        if after_trial and self._child:
+            with contextlib.suppress(ControllerError):  # it died after its last command
+                inputs += self._ask(_INPUTS)
+        return inputs
+
+    def paused(self) -> contextlib.AbstractContextManager[None]:
+        """As `FileWatch.paused`. The worker's own process is not watched anyway."""
+        return contextlib.nullcontext()
 
     def for_next_trial(self) -> Self:
         """The factory of controllers."""
@@ -97,10 +115,15 @@ def serve(connection: Connection, stack_file: int, image_pipe: int) -> None:
     images = ImageClient(image_pipe)
     process.end_when_told(stack_file)
     with process.answering_with_errors(connection):
-        factory, digest = connection.recv().load()
-        connection.send(digest)
+        source = connection.recv()
+        watch = source.watch_files()
+        factory, digest = source.load()
+        connection.send((digest, watch.take()))
         controller = task = None
         while (request := connection.recv()) is not None:
+            if isinstance(request, str) and request == _INPUTS:
+                connection.send(watch.take(after_trial=True))
+                continue
             answer: Command | ControllerError | None = None
             try:
                 if controller and task and isinstance(request, Observation):

@@ -15,6 +15,7 @@ import time
 from typing import Any
 
 from rackinsert_ros.errors import InputError, RackInsertError
+from rackinsert_ros.runs.inputs.ledger import Input
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers.journal import Journal
 from rackinsert_ros.runs.workers.loading import ControllerSource
@@ -23,7 +24,7 @@ from rackinsert_ros.runs.workers.pool import (
     Finished,
     StoppedError,
     WorkerKilledError,
-    check_same_code,
+    check_same_libraries,
 )
 from rackinsert_ros.runs.workers.process import ChildProcess
 from rackinsert_ros.scoring.evaluator import evaluate
@@ -45,13 +46,14 @@ class Supervisor:
         self._settings, self._source, self._stop = settings, source, stop
         self._worker: _Worker | None = None
         self._fingerprint: Fingerprint = {}
+        self._loaded: list[Input] = []  # they go with the worker's first trial, even if it dies
 
     def start(self) -> Fingerprint:
         """Start the worker, and wait until it has imported the controller."""
         self._worker = _Worker(self._stop)
         timeout = self._settings.controller_timeout
         try:
-            self._fingerprint = self._worker.ask(
+            self._fingerprint, self._loaded = self._worker.ask(
                 (self._settings, self._source), timeout and max(timeout, MIN_IMPORT_TIMEOUT)
             )
         except _ControllerLostError as error:
@@ -60,9 +62,15 @@ class Supervisor:
         return self._fingerprint
 
     def run(self, index: int) -> Finished:
-        settings = self._settings
         if self._worker is None:
-            check_same_code(self._fingerprint, self.start())
+            check_same_libraries(self._fingerprint, self.start())
+        finished = self._run(index)
+        inputs = self._loaded + finished.inputs
+        self._loaded = []
+        return finished._replace(inputs=inputs)
+
+    def _run(self, index: int) -> Finished:
+        settings = self._settings
         assert self._worker is not None
         try:
             return self._worker.ask(index, settings.controller_timeout)
@@ -73,7 +81,7 @@ class Supervisor:
             seed = settings.seed + index
             record = self._worker.journal.rebuild(settings.setup, seed, index, str(error))
             self.close()
-            return record, evaluate(record, settings.profile)
+            return Finished(record, evaluate(record, settings.profile), [])
 
     def close(self) -> None:
         if worker := self._worker:

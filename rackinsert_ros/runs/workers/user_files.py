@@ -10,14 +10,17 @@ import site
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+from rackinsert_ros.control.policy.onnx_file import is_onnx
 from rackinsert_ros.runs.folder.results_file import RESULTS
 from rackinsert_ros.runs.folder.scene_copy import scene_files
+from rackinsert_ros.runs.inputs.ledger import Input
+from rackinsert_ros.runs.inputs.native import external_data
+from rackinsert_ros.runs.inputs.watch import absolute, texts_in
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers.loading import ControllerSource
 from rackinsert_ros.runs.workers.pool import Finished
@@ -43,11 +46,13 @@ class UserFiles:
     @classmethod
     def read(cls, settings: RunSettings, source: ControllerSource) -> "UserFiles":
         """The scene, the files that the controller's name and parameters name, and its folder."""
-        texts = (*source.name.split(":"), *_texts(source.parameters), *source.objects.paths)
-        named = [_as_path(text) for text in texts]
+        texts = (*source.name.split(":"), *texts_in(source.parameters), *source.objects.paths)
+        named = list(filter(_is_file, map(absolute, texts)))
+        for model in [path for path in named if is_onnx(path.name)]:
+            named += sorted(external_data(model))
         file_folder = _file_folder(source.name)
         folder = file_folder or _module_folder(source.name)
-        contents = _read_within_limits(list(filter(_is_file, named)), folder)
+        contents = _read_within_limits(named, folder)
         suite = settings.setup.suite
         if suite.user_model:
             contents |= scene_files(suite.user_model)
@@ -92,12 +97,15 @@ class PlacedFiles:
         return ControllerSource(name, parameters, replace(given.objects, paths=paths))
 
     def as_if_local(self, finished: Finished) -> Finished:
-        """The trial, with the user's own paths in its scene and its error."""
-        record, result = finished
+        """The trial, with the user's own paths in its scene, its error and its inputs."""
+        record, result, on_node = finished
+        inputs = [Input(*map(self.with_users_paths, each)) for each in on_node]
         error = result["error"] and self.with_users_paths(result["error"])
         scene = self._scene_text or self.with_users_paths(record.info.scene_xml)
         info, ending = replace(record.info, scene_xml=scene), replace(record.ending, message=error)
-        return replace(record, info=info, ending=ending), result | {"error": error}
+        return Finished(
+            replace(record, info=info, ending=ending), result | {"error": error}, inputs
+        )
 
     def with_users_paths(self, text: str) -> str:
         return text.replace(self._prefix, "")
@@ -112,16 +120,11 @@ class PlacedFiles:
         if isinstance(value, list):
             return [self._with_placed_paths(each) for each in value]
         if self._prefix and isinstance(value, str) and value.startswith("/"):
-            path = _as_path(value)
+            path = absolute(value)
             in_folder = self._folder is not None and path.is_relative_to(self._folder)
             if path in self._paths or (in_folder and self._placed(path).is_dir()):
                 return self._prefix + value
         return value
-
-
-def _as_path(text: str) -> Path:
-    """Absolute, and without following links, which a node may not have."""
-    return Path(os.path.abspath(text))  # noqa: PTH100
 
 
 def _is_file(path: Path) -> bool:
@@ -129,18 +132,10 @@ def _is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
-
-
 def _file_folder(controller: str) -> Path | None:
     """The folder of a controller that is named by its file."""
     files = (part for part in controller.split(":") if part.endswith((".py", ".onnx")))
-    return next((_as_path(file).parent for file in files), None)
+    return next((absolute(file).parent for file in files), None)
 
 
 def _module_folder(controller: str) -> Path | None:
@@ -151,11 +146,11 @@ def _module_folder(controller: str) -> Path | None:
         return None
     if package == "__main__":  # a script's or a notebook's class, which may use modules beside it
         script = getattr(sys.modules["__main__"], "__file__", None)
-        return _as_path(script).parent if script else Path.cwd()
+        return absolute(script).parent if script else Path.cwd()
     installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     for entry in [*sys.path, "."]:
-        if entry not in installed and PathFinder.find_spec(package, [str(_as_path(entry))]):
-            return _as_path(entry)
+        if entry not in installed and PathFinder.find_spec(package, [str(absolute(entry))]):
+            return absolute(entry)
     return None
 
 

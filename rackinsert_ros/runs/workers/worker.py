@@ -1,7 +1,7 @@
 """The process that a controller runs in. It answers each request of its `Supervisor` once.
 
-The first request is the settings and the controller's source, and its answer the fingerprint. Each
-later one is a trial's index, and its answer that trial.
+The first request is the settings and the controller's source, and its answer the fingerprint and
+the inputs that were loaded. Each later one is a trial's index, and its answer that trial.
 Any answer may be a `RackInsertError` instead.
 """
 
@@ -17,9 +17,9 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
 from rackinsert_ros.runs.folder.writer import library_versions
 from rackinsert_ros.runs.policy_keywords import RUNNING
-from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers import process
 from rackinsert_ros.runs.workers.journal import Journal
+from rackinsert_ros.runs.workers.pool import Finished
 from rackinsert_ros.runs.workers.sealed import SealedController
 from rackinsert_ros.scoring.evaluator import evaluate
 
@@ -49,15 +49,20 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
             stack.callback(sealed.close)
         stack.callback(session.close)
         stack.callback(gc.unfreeze)
+        watch = sealed or source.watch_files()
         journal.enter_controller()
         factory, digest = (sealed.for_next_trial, sealed.start()) if sealed else source.load()
         journal.leave_controller()
-        connection.send(library_versions() | {"controller": digest})
+        connection.send((library_versions() | {"controller": digest}, watch.take()))
         for count, index in enumerate(iter(connection.recv, None)):
             if sealed:
                 sealed.prepare(settings.seed + index)
-            record = _run_trial(settings, factory, index, journal, session)
-            connection.send((record, evaluate(record, settings.profile)))
+            with watch.paused():
+                trial = _JournaledTrial(settings.setup, settings.seed + index, index, session)
+            record = _run_trial(trial, factory, journal)
+            del trial  # so that `_free_trial` can
+            inputs = watch.take(after_trial=True)
+            connection.send(Finished(record, evaluate(record, settings.profile), inputs))
             _free_trial(is_first=count == 0)
 
 
@@ -71,15 +76,7 @@ def _free_trial(is_first: bool) -> None:
         gc.freeze()
 
 
-def _run_trial(
-    settings: RunSettings,
-    factory: ControllerFactory,
-    index: int,
-    journal: Journal,
-    session: HardwareSession,
-) -> TrialRecord:
-    seed = settings.seed + index
-    trial = _JournaledTrial(settings.setup, seed, index, session)
+def _run_trial(trial: _JournaledTrial, factory: ControllerFactory, journal: Journal) -> TrialRecord:
     trial.journal = journal
     journal.begin_trial()
     log = FrameLog(trial.info)
