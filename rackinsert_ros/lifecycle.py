@@ -16,6 +16,7 @@ from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.writer import RunWriter, create_run
 from rackinsert_ros.runs.inputs.ledger import INPUTS, Input, Ledger, inputs_of
+from rackinsert_ros.runs.inputs.scene import SceneGuard
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.settings import RunSettings
@@ -44,6 +45,7 @@ class OpenRun(RunWriter):
         if not self.trials:
             self.results.pop(INPUTS, None)
         self.ledger = Ledger(inputs_of(self.results.get(INPUTS, {})))
+        self._scene_guard: SceneGuard | None = None
         self._unsaved = False
 
     @classmethod
@@ -52,16 +54,29 @@ class OpenRun(RunWriter):
     ) -> Self:
         """Create a run in the folder `out`, or in a new one under `runs/`."""
         with uninterrupted():
-            return cls(create_run(settings, out), progress)
+            run = cls(create_run(settings, out), progress)
+            run._guard_scene()
+            return run
 
     @classmethod
     def resume(cls, stored: Run, trials: int, progress: Progress | None = None) -> Self:
         """Go on with a run, until it has at least `trials`. Damaged trials count as missing."""
         run = cls(stored.path, progress)
         run.set_trial_count(max(trials, run.settings.trials))
+        if "scene_copy" not in run.results and run.missing():
+            run._guard_scene()
         if run.problems:
             _warn(f"{'; '.join(run.problems)}; running those again")
         return run
+
+    def _guard_scene(self) -> None:
+        """For trials that read the user's own scene, and not the run's copy of it."""
+        model = self.settings.setup.suite.user_model
+        if model is None:
+            return
+        self._scene_guard = SceneGuard(model)
+        if "scene_copy" not in self.results:  # so that resuming needs the same files
+            self.use_inputs(self._scene_guard.inputs)
 
     def __enter__(self) -> Self:
         self._progress.start(self.settings, self.trials)
@@ -148,7 +163,13 @@ class OpenRun(RunWriter):
         wall_seconds: float,
         write_more: Callable[[Path], None] | None = None,
     ) -> None:
-        """Write a trial, as `RunWriter.add` does, and show its score."""
+        """Write a trial, as `RunWriter.add` does, and show its score.
+
+        Raises:
+            RackInsertError: it cannot be written, or the scene's files have changed.
+        """
+        if self._scene_guard:
+            self._scene_guard.check()
         if result["error"]:
             result = result | {"error": storable(result["error"])}
             record = replace(record, ending=replace(record.ending, message=result["error"]))

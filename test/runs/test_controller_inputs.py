@@ -9,10 +9,10 @@ import numpy as np
 import onnx
 import pytest
 from support.networks import linear_network
-from support.processes import run
+from support.processes import CHECKOUT, run
 
-from rackinsert_ros import evaluate, load_run, sweep
-from rackinsert_ros.errors import InputError
+from rackinsert_ros import Command, evaluate, load_run, sweep
+from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.inputs import scope
 from rackinsert_ros.runs.inputs.ledger import Ledger
 from rackinsert_ros.runs.workers.python_objects import pack
@@ -287,3 +287,21 @@ def test_an_array_or_a_partials_argument_that_changed_is_refused(tmp_path):
         evaluate(functools.partial(controller, 1), params={"table": np.ones(500)}, **keywords)
     with pytest.raises(InputError, match="controller has changed"):
         evaluate(functools.partial(controller, 2), params={"table": np.zeros(500)}, **keywords)
+
+
+def test_a_scene_that_is_edited_in_mid_run_stops_it_and_resuming_takes_the_copy(tmp_path):
+    gantry = shutil.copytree(CHECKOUT / "examples/gantry", tmp_path / "gantry")
+    scene = gantry / "scene.xml"
+
+    class Editing:
+        def reset(self, task):
+            scene.write_text(scene.read_text() + "<!-- edited -->")
+
+        def act(self, observation):
+            return Command(observation.joint_positions, stage="FAIL")
+
+    flags = {"out": tmp_path / "run", "trials": 2, "record": "all", "progress": False}
+    with pytest.raises(RackInsertError, match=r"scene\.xml changed while trials ran.*resume"):
+        evaluate(Editing, suite=gantry / "suite.yaml", **flags)
+    resumed = evaluate(Editing, resume=True, **flags)
+    assert ["edited" in resumed.record(index).info.scene_xml for index in (0, 1)] == [False, False]

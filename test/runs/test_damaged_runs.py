@@ -98,6 +98,8 @@ def test_each_kind_of_damaged_trial_is_named_and_then_run_again(twins, tmp_path,
         "trial 4 is from another run",
     ]
     assert "trial 3 is missing" in caplog.text
+    assert [trial["index"] for trial in load_run(run).trials] == [1, 2, 4, 5]
+    assert load_run(run).summary["trials"] == 4
     sound = (run / "trials/0005/frames.npz").stat().st_mtime_ns
     assert main(["run", "--resume", str(run)]) == 0
     assert content(run) == content(twins[0]) and not load_run(run).problems

@@ -19,6 +19,7 @@ from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error
 from rackinsert_ros.runs.folder.signals import signals_of
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import summarise
 
 RUNS = Path("runs")
 REPORT = "report.html"
@@ -67,6 +68,7 @@ class Run:
         if path.parent.name == "trials" and (path / ARCHIVE).exists():
             raise InputError(f"{path} is one trial; name its run, {path.parents[1]}")
         self._hold(*read_results(self.path))
+        self._repeated = self._leave_out_repeated()
         if needs_seed:
             self._require_seed()
         if warn and self.problems:
@@ -88,6 +90,16 @@ class Run:
         self.results, self.settings = results, settings
         self.summary: dict[str, Any] = results["summary"]
         self.trials: list[TrialResult] = results["trials"]
+
+    def _leave_out_repeated(self) -> set[int]:
+        """A trial that is listed twice counts in no figure. Returns the indices of those."""
+        counts = collections.Counter(trial["index"] for trial in self.trials)
+        repeated = {index for index, count in counts.items() if count > 1}
+        if repeated:
+            single = [trial for trial in self.trials if trial["index"] not in repeated]
+            summary = summarise(single, self.settings.setup.varies, self.summary["wall_seconds"])
+            self._hold(self.results | {"summary": summary, "trials": single}, self.settings)
+        return repeated
 
     def _require_seed(self) -> None:
         if self.results["settings"]["seed"] is None:
@@ -166,16 +178,13 @@ class Run:
     @functools.cached_property
     def damaged(self) -> dict[int, str]:
         """What is wrong with each trial that cannot be trusted, by index."""
-        counts = collections.Counter(trial["index"] for trial in self.trials)
-        found = {}
+        found = dict.fromkeys(self._repeated, "listed more than once")
+        listed = found.keys() | {trial["index"] for trial in self.trials}
         for trial in self.trials:
-            index = trial["index"]
-            if counts[index] > 1:
-                found[index] = "listed more than once"
-            elif damage := self._damage(trial):
-                found[index] = damage
+            if damage := self._damage(trial):
+                found[trial["index"]] = damage
         if self.results.get("finished"):
-            absent = (index for index in range(self.settings.trials) if index not in counts)
+            absent = (index for index in range(self.settings.trials) if index not in listed)
             found |= dict.fromkeys(absent, "missing")
         return found
 

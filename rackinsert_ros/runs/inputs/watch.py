@@ -69,7 +69,7 @@ class FileWatch:
         self._thread = threading.local()
         self._stopped = False
         named = filter(_may_hold_weights, texts_in(parameters))
-        self._named = {text: _stamp(absolute(text)) for text in named}
+        self._named = {text: stamp_of(absolute(text)) for text in named}
         self._had_trial = False
         self._opened: set[Path] = set()
         native.audit_native_files()
@@ -112,7 +112,7 @@ class FileWatch:
     def _read_named(self) -> None:
         for text, stamp in list(self._named.items()):
             path = self._folder / text
-            is_output = not self._had_trial and _stamp(path) != stamp
+            is_output = not self._had_trial and stamp_of(path) != stamp
             if is_output or absolute(path) in self._opened:
                 del self._named[text]
             else:
@@ -165,7 +165,7 @@ class FileWatch:
         file = self._file(path, by_relative_path)
         if file is None or file.digest == WRITTEN:
             return
-        stamp = _stamp(path)
+        stamp = stamp_of(path)
         if stamp != file.stamp:
             file.stamp = stamp
             digest = file_digest(path)
@@ -197,7 +197,7 @@ def _access(event: str, arguments: tuple[Any, ...]) -> tuple[object, bool]:
     return arguments[0], event != native.READ_EVENT
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
+def stamp_of(path: Path) -> tuple[int, ...]:
     """What changes whenever the content does. It is empty if there is no file."""
     try:
         status = path.stat()
