@@ -117,7 +117,7 @@ def test_interrupted_at_start_up_or_while_writing(
     number, event, ending, skip, kept, undisturbed, tmp_path
 ):
     out = tmp_path / "run"
-    flags = ("run", *brief_flags(tmp_path), "--trials=1000", "--out", out)
+    flags = ("run", *brief_flags(tmp_path), "--trials=1000", "--record=all", "--out", out)
     with started(sys.executable, "-c", SIGNAL_AT, int(number), event, ending, skip, *flags) as one:
         assert one.finish() == 1
         assert "interrupted" in error_line(one.stderr)
