@@ -1,10 +1,14 @@
-"""Rules for all tests: ROS discovery stays on this machine, and CI allows no unplanned skip."""
+"""Rules for all tests: ROS discovery stays on this machine, and a missing package is a skip.
+
+CI allows no unplanned skip, and no undeclared use of a package.
+"""
 
 import os
 import signal
 import tempfile
 
 import pytest
+from support import system
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_STATIC_PEERS", None)
@@ -12,6 +16,31 @@ _STATE = tempfile.TemporaryDirectory()  # for the key of sealed runs, in place o
 os.environ["XDG_STATE_HOME"] = _STATE.name
 # A script's background job ignores Ctrl-C, and so would every process that the tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    if not os.environ.get(system.HIDE_UNDECLARED) or item.get_closest_marker("ros_install"):
+        return (yield)
+    with system.hiding_undeclared():
+        return (yield)
+
+
+@pytest.hookimpl(tryfirst=True)  # before any fixture
+def pytest_runtest_setup(item):
+    system.require(*(name for mark in item.iter_markers("needs_system") for name in mark.args))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)  # so that it ends last, below the list of skips
+def pytest_terminal_summary(terminalreporter):
+    result = yield
+    reasons = [str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())]
+    lines = system.summary_lines(reasons)
+    if lines:
+        terminalreporter.section("missing system packages")
+    for line in lines:
+        terminalreporter.line(line)
+    return result
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,8 +4,9 @@ import random
 import re
 
 import pytest
-from support.armv8 import EXAMPLES, errors, gnu, gnu_assemble, needs, words
+from support.armv8 import EXAMPLES, errors, gnu, gnu_assemble, words
 from support.armv8_random import EDGE_VALUES, every_form
+from support.system import needs_system
 
 from armv8_tools.assembler import assemble
 from armv8_tools.disassembler import spell
@@ -17,7 +18,7 @@ from armv8_tools.isa.table import MNEMONICS, forms_of_mnemonic
 from armv8_tools.pi.blinker import blink_source
 from armv8_tools.pi.boards import BOARDS
 
-pytestmark = needs("aarch64-linux-gnu-as")
+pytestmark = needs_system("GNU as")
 
 
 def assert_same_words(lines, folder):

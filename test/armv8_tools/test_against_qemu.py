@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
-from support.armv8 import gnu, gnu_link, needs
+from support.armv8 import gnu, gnu_link
+from support.system import needs_system
 
 from armv8_tools.assembler import assemble
 from armv8_tools.cli import blink
@@ -33,7 +34,7 @@ def read_word(qemu, address):
     return int(text.split()[-1], 16)
 
 
-@needs("qemu-system-aarch64")
+@needs_system("QEMU")
 def test_default_image_toggles_gpio17(tmp_path):
     image = tmp_path / "kernel8.img"
     assert blink.main(["--out", str(image), "--edges", "3"]) == 0
@@ -75,8 +76,7 @@ def qemu_output(image, port, typed):
             qemu.terminate()
 
 
-@needs("qemu-system-aarch64")
-@needs("aarch64-linux-gnu-gcc")
+@needs_system("QEMU", "GCC", "GNU as")
 @pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
 @pytest.mark.parametrize(
     ("name", "port"), [("arithmetic", 0), ("structures", 1), ("devices", 0), ("devices", 1)]

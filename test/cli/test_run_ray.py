@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support.processes import CHECKOUT, RACKINSERT, Process, run
 from support.runs import brief_flags, content, stored_count
+from support.system import require
 
 from rackinsert_ros.cli.main import main
 
@@ -23,8 +24,9 @@ AFTER_IMPORT = "import ray, runpy; runpy.run_module('rackinsert_ros', run_name='
 
 @pytest.fixture
 def options(tmp_path):
-    if not all(map(shutil.which, ("unshare", "ip", "strace"))) or run(*ALONE, "true").returncode:
-        pytest.skip("needs network namespaces, iproute2 and strace")
+    require("ip", "strace")
+    if not shutil.which("unshare") or run(*ALONE, "true").returncode:
+        pytest.skip("needs unshare, and the right to make a network namespace")
     with tempfile.TemporaryDirectory() as short:  # the path of a socket has at most 107 bytes
         yield {"cwd": tmp_path, "env": {"RAY_TMPDIR": short, "HOME": short, "RAY_ADDRESS": None}}
 

@@ -1,6 +1,5 @@
 """The URDF against MuJoCo, as read by parsers that we did not write."""
 
-import shutil
 from xml.etree import ElementTree
 
 import mujoco
@@ -10,6 +9,7 @@ from pytransform3d.urdf import UrdfTransformManager
 from scipy.spatial.transform import Rotation
 from support.bags import awkward_suite, xyz, xyzw
 from support.processes import CHECKOUT, run
+from support.system import needs_system
 
 from rackinsert_ros import Pose
 from rackinsert_ros.engine.setup import TrialSetup
@@ -194,7 +194,7 @@ def test_each_link_has_one_colour_as_rviz2_needs(scene):
         assert len({each.get("name") for each in link.iter("material")}) <= 1
 
 
-@pytest.mark.skipif(not shutil.which("check_urdf"), reason="needs liburdfdom-tools")
+@needs_system("check_urdf")
 def test_check_urdf_accepts_it(scene, tmp_path):
     (tmp_path / "arm.urdf").write_text(scene[1].urdf())
     done = run("check_urdf", tmp_path / "arm.urdf")

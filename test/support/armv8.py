@@ -1,6 +1,5 @@
 """Helpers for the tests of the ARMv8 tools, and the bridges to GNU's tools and Unicorn."""
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -30,10 +29,6 @@ SECTIONS {
 }
 __bss_size = (__bss_end - __bss_start) >> 3;
 """
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 def words(image):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from support.system import NEEDS, needs_system
 
 from rackinsert_ros.robot import SafetyError
 
@@ -30,7 +31,10 @@ def needs(*modules):
     missing = ", ".join(module for module in modules if not find_spec(module))
     python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
     reason = f"needs {missing}, which is not installed; there may be no wheel for {python} here"
-    return pytest.mark.skipif(bool(missing), reason=reason)
+    if missing:
+        return pytest.mark.skip(reason=reason)
+    libraries = [name for name, need in NEEDS.items() if set(need.modules) & set(modules)]
+    return needs_system(*libraries) if libraries else lambda test: test
 
 
 class Peer:
@@ -105,6 +109,7 @@ def in_private_network(test):
     Shared memory is private too, since DDS would find other tests' nodes through it.
     """
 
+    @needs_system("ip")
     @functools.wraps(test)
     def wrapper(*arguments, **fixtures):
         if os.environ.get(_INSIDE):
@@ -115,7 +120,7 @@ def in_private_network(test):
         try:
             subprocess.run([*unshare, prepare], check=True, capture_output=True)
         except (OSError, subprocess.CalledProcessError):
-            pytest.skip("needs unshare, ip and the right to make a network namespace")
+            pytest.skip("needs unshare, and the right to make a network namespace")
         name = f"{test.__code__.co_filename}::{test.__name__}"
         again = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", name]
         result = subprocess.run(

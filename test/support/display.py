@@ -1,24 +1,17 @@
 """What pictures need: OpenGL with no screen, or a virtual screen with a keyboard and a camera."""
 
-import ctypes.util
-import shutil
-import sys
-
-import pytest
 from PIL import ImageGrab
 from support.processes import Process, run
+from support.system import needs_system, require
 
-needs_opengl = pytest.mark.skipif(
-    sys.platform == "linux" and not ctypes.util.find_library("OSMesa"), reason="needs libosmesa6"
-)
+needs_opengl = needs_system("OpenGL")
 
 
 class Display(Process):
     """Xvfb, which picks a free display and opens no TCP port. Give commands its `env`."""
 
     def __init__(self, size="1280x800"):
-        if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-            pytest.skip("needs Xvfb and xdotool")
+        require("a virtual screen")
         options = f"-displayfd 1 -nolisten tcp -noreset -screen 0 {size}x24"
         super().__init__("Xvfb", *options.split())
         self.wait_until(lambda: self.stdout.endswith("\n"), "Xvfb to start")

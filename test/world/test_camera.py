@@ -1,6 +1,5 @@
 """The renderer: collected, shared by threads, forked, and left open at exit."""
 
-import ctypes.util
 import sys
 
 import mujoco
@@ -9,6 +8,7 @@ import pytest
 from support.display import needs_opengl
 from support.processes import CHECKOUT, run
 from support.robots import small_model
+from support.system import needs_system
 
 from rackinsert_ros.world.camera import Camera
 
@@ -69,10 +69,9 @@ threading.Thread(target=for_ever, daemon=True).start()
 """
 
 
-@pytest.mark.parametrize(("back_end", "library"), [("osmesa", "OSMesa"), ("egl", "EGL_mesa")])
-def test_cameras_survive_collection_threads_a_fork_and_the_exit(back_end, library):
-    if not ctypes.util.find_library(library):
-        pytest.skip(f"needs lib{library}")
+@pytest.mark.parametrize("back_end", ["osmesa", pytest.param("egl", marks=needs_system("EGL"))])
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_cameras_survive_collection_threads_a_fork_and_the_exit(back_end):
     env = {"MUJOCO_GL": back_end, "PYOPENGL_PLATFORM": None}
     done = run(sys.executable, "-W", "ignore::DeprecationWarning", "-c", START + LIFE, env=env)
     assert (done.returncode, done.stderr) == (0, "")
