@@ -7,7 +7,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from rackinsert_ros.engine.repeat import simulate_again
+from rackinsert_ros.engine.repeat import largest_drift, simulate_again
 from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import FrameLog, TrialInfo
@@ -31,22 +31,18 @@ Warn = Callable[[str], None]
 
 
 def repeat_trial(run: Run, index: int, warn: Warn) -> FrameLog:
-    """Simulate a trial again, from its seed and its stored commands."""
+    """Simulate a trial again, from its seed and its stored commands.
+
+    Raises:
+        InputError: it goes another way, so that the stored outcome and score are not its own.
+    """
     stored = run.record(index)
     log = simulate_again(run.setup, stored)
     again, history = log.record().history, stored.history
-    rows = min(len(again.time), len(history.time))
-    gaps = {
-        "plug": np.linalg.norm(again.tip[:rows, :3] - history.tip[:rows, :3], axis=1).max(),
-        "port": max(
-            np.linalg.norm(again.mouth[:rows, :3] - history.mouth[:rows, :3], axis=1).max(),
-            np.linalg.norm(again.bottom[:rows] - history.bottom[:rows], axis=1).max(),
-        ),
-    }
-    part = max(gaps, key=lambda name: gaps[name])
-    if gaps[part] > SAME_PATH or len(again.time) != len(history.time):
+    part, gap = largest_drift(again, history)
+    if gap > SAME_PATH or len(again.time) != len(history.time):
         warn(
-            f"simulated again, the {part} of trial {index} is up to {1e3 * gaps[part]:.2f} mm from "
+            f"simulated again, the {part} of trial {index} is up to {1e3 * gap:.2f} mm from "
             f"where it was, and ends after {again.time[-1]:.2f} s of {history.time[-1]:.2f} s; the "
             "run may be from other library versions or another kind of machine"
         )
@@ -124,10 +120,13 @@ def trace_clip(path: Path, scene: Path | None, warn: Warn) -> Clip:
         zip(TIP_COLUMNS + GEOMETRY_COLUMNS, (*tip.T, lateral, depth, distance), strict=True)
     )
     if (gap := _mismatch(trace, measured)) > SAME_SCENE:
-        warn(
+        mismatch = (
             f"in {called}, the plug or the port is {1e3 * gap:.1f} mm from where {path.name} has "
             "it; give --scene the scene.xml of that trial"
         )
+        if scene is None:  # it was our guess, and not the user's choice
+            raise InputError(mismatch)
+        warn(mismatch)
     return replace(
         clip, depth=columns.get("axial_depth", depth), mouth=mouth[-1], inward=(bottom - mouth)[-1]
     )

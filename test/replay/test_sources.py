@@ -49,12 +49,18 @@ def test_a_trial_that_was_not_recorded_is_the_same_simulated_again(cell):
     ("column", "rows", "part"),
     [("requested/tcp_pose", slice(None), "plug"), ("tip", 5, "plug"), ("mouth", 5, "port")],
 )
-def test_a_trial_that_goes_another_way_gets_a_warning(cell, column, rows, part):
+def test_a_trial_that_goes_another_way_is_refused(cell, column, rows, part):
     unrecord(cell, column, rows, nudge=0.001)
+    with pytest.raises(InputError, match=f"the {part} of trial 1 is up to 1.0"):
+        trial_clip(Run(cell), 1, None, pytest.fail)
+
+
+def test_a_trial_that_drifts_a_little_is_shown_with_its_drift(cell):
+    unrecord(cell, "tip", 5, nudge=0.0001)
     warnings = []
     trial_clip(Run(cell), 1, None, warnings.append)
     assert len(warnings) == 1
-    assert f"the {part} of trial 1 is up to 1.0" in warnings[0]
+    assert "the plug of trial 1 is up to 0.10 mm" in warnings[0]
 
 
 @pytest.mark.parametrize("kind", ["cell", "gantry"])
@@ -99,6 +105,12 @@ def test_a_scene_of_another_trial_gets_a_warning(cell):
     trace_clip(cell / "trials/0001/trace.csv", cell / "trials/0000/scene.xml", warnings.append)
     assert len(warnings) == 1
     assert "give --scene the scene.xml of that trial" in warnings[0]
+
+
+def test_a_trace_is_not_shown_in_a_scene_that_was_guessed_wrong(cell, tmp_path):
+    path = shutil.copy(cell / "trials/0001/trace.csv", tmp_path / "t.csv")
+    with pytest.raises(InputError, match=r"in the nominal scene, .* give --scene"):
+        trace_clip(path, None, pytest.fail)
 
 
 def test_a_scene_that_does_not_fit_is_refused(cell, tmp_path):
