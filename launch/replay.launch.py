@@ -1,8 +1,6 @@
 """A trial's bag in RViz: `ros2 launch rackinsert_ros replay.launch.py run:=RUN`."""
 
 import contextlib
-import os
-import sys
 from pathlib import Path
 
 from ament_index_python import get_packages_with_prefixes
@@ -38,9 +36,9 @@ class Replay:
         if description.own_command_line(__file__):
             ReplayArguments.parse(context.argv)
         given = ReplayArguments({name: context.launch_configurations[name] for name in ARGUMENTS})
+        playback.check_machine(given, get_packages_with_prefixes())
         bag = playback.find_bag(given)
         opening = playback.read_opening(bag, given.start)
-        _check_viewer(given)
         self._claim_names()
 
         clock = {"use_sim_time": True}
@@ -98,16 +96,6 @@ class Replay:
         if event.returncode and not context.is_shutdown:
             raise RackInsertError(f"{name} {how_it_ended(event.returncode)}; see its output above")
         return [Shutdown(reason="the replay is over")] if name == self._last else []
-
-
-def _check_viewer(given: ReplayArguments) -> None:
-    remedy = f"or watch without RViz: rackinsert replay RUN --trial {given['trial']} --video a.mp4"
-    for package in (PUBLISHER, RVIZ) if given.rviz else (PUBLISHER,):
-        if package not in get_packages_with_prefixes():
-            raise InputError(f"the ROS package {package} is missing; install it, {remedy}")
-    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if given.rviz and sys.platform == "linux" and not any(map(os.environ.get, screens)):
-        raise InputError(f"RViz needs a display; set DISPLAY, {remedy}")
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import os
 import sys
 from collections.abc import Iterable
 from types import ModuleType
@@ -35,10 +36,20 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     return f"choose from {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}"
 
 
+def ros_install_command(packages: Iterable[str]) -> str:
+    """The command that installs these ROS packages, for the sourced distribution or else Jazzy."""
+    distribution = os.environ.get("ROS_DISTRO") or "jazzy"
+    names = (f"ros-{distribution}-{package.replace('_', '-')}" for package in packages)
+    return f"sudo apt install {' '.join(names)}"
+
+
 def missing_module(error: ImportError) -> InputError:
     """What to do about a library that is needed, as after a colcon build without the venv."""
     name = (error.name or "a library").partition(".")[0]
-    if name == "rclpy" or name.endswith(("_msgs", "_srvs", "_interfaces")):
+    is_of_ros = name in ("rclpy", "rosbag2_py") or name.endswith(("_msgs", "_srvs", "_interfaces"))
+    if is_of_ros and os.environ.get("ROS_DISTRO"):  # the wheels must not be put over a sourced one
+        remedy = f"use the Python of the sourced ROS 2, and run: {ros_install_command([name])}"
+    elif is_of_ros:
         remedy = "source ROS 2, or in the RackInsert checkout run: pip install '.[ros]'"
     else:
         remedy = "activate a venv in which `pip install .` was run in the RackInsert checkout"

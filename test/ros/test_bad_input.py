@@ -110,4 +110,4 @@ def test_a_real_arm_is_not_fed_the_simulators_own_joint_states(launch, tmp_path)
 def test_a_missing_library_comes_with_a_remedy(launch, tmp_path, module, remedy):
     (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules[{module!r}] = None")
     path = os.pathsep.join((str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])))
-    launch(env={"PYTHONPATH": path}).fails(2, f"cannot import {module}", remedy)
+    launch(env={"PYTHONPATH": path, "ROS_DISTRO": None}).fails(2, f"cannot import {module}", remedy)

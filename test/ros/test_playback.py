@@ -3,13 +3,19 @@
 import os
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from support import bags
-from support.processes import run
+from support.processes import CHECKOUT, run
 
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.ros.launching.playback import ReplayArguments, find_bag
+from rackinsert_ros.ros.launching.playback import (
+    ReplayArguments,
+    check_machine,
+    find_bag,
+    read_opening,
+)
 
 
 def bag_for(folder, **more):
@@ -68,6 +74,23 @@ def test_a_missing_run_or_trial_is_named(in_process_run):
         bag_for(in_process_run, trial="3")
     with pytest.raises(InputError, match=r"^cannot read .*nowhere.*; name a run folder$"):
         bag_for(in_process_run / "nowhere")
+
+
+def test_missing_ros_packages_are_named_with_the_command_that_installs_them(monkeypatch):
+    monkeypatch.setenv("ROS_DISTRO", "kilted")
+    manifest = ElementTree.parse(CHECKOUT / "package.xml")
+    declared = {each.text for each in manifest.iter("exec_depend")}
+    check_machine(ReplayArguments({"run": "x", "rviz": "false"}), declared - {"rviz2"})
+    with pytest.raises(InputError, match="apt install ros-kilted-rosbag2-py ros-kilted-rviz2;"):
+        check_machine(ReplayArguments({"run": "x"}), declared - {"rosbag2_py", "rviz2"})
+
+
+def test_a_ros_package_that_python_cannot_import_is_named(monkeypatch, tmp_path):
+    pytest.importorskip("rclpy")
+    monkeypatch.setenv("ROS_DISTRO", "jazzy")
+    monkeypatch.setitem(sys.modules, "rosbag2_py", None)
+    with pytest.raises(InputError, match=r"cannot import rosbag2_py .* ros-jazzy-rosbag2-py$"):
+        read_opening(tmp_path, 0)
 
 
 def test_it_imports_none_of_the_venvs_libraries():

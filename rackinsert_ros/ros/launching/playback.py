@@ -6,11 +6,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.errors import InputError, missing_module, one_line, ros_install_command
 from rackinsert_ros.replay.messages import MARKERS, ROBOT_DESCRIPTION, SECOND
 from rackinsert_ros.ros.launching.arguments import LaunchArguments
 
@@ -23,6 +23,11 @@ ARGUMENTS = {
     "start": ("0", "seconds into the trial"),
     "rviz": ("true", "start RViz; false waits for a viewer of your own"),
 }
+# What reads the bag, plays it, sets the player going, and describes the arm.
+_PACKAGES = (
+    "robot_state_publisher",
+    *("ros2bag", "rosbag2_interfaces", "rosbag2_py", "rosbag2_storage_mcap"),
+)
 _METADATA = "metadata.yaml"
 _LOOP_REST = 1.5  # s, in which to read the score
 _EARLY = 1e-4  # s; the player rounds its offset to 32 bits, and could miss the first tick
@@ -49,6 +54,20 @@ class ReplayArguments(LaunchArguments):
         if not low <= value <= high:
             raise InputError(f"{name}: write {wanted}, such as 0.5, not {self[name]!r:.60}")
         return value
+
+
+def check_machine(arguments: ReplayArguments, installed: Container[str]) -> None:
+    """Raises `InputError` without a display for RViz, or a ROS package among the `installed`."""
+    video = f"rackinsert replay RUN --trial {arguments['trial']} --video a.mp4"
+    needed = [*_PACKAGES, "rviz2"] if arguments.rviz else _PACKAGES
+    if missing := [package for package in needed if package not in installed]:
+        raise InputError(
+            f"this ROS 2 lacks {', '.join(missing)}; run: {ros_install_command(missing)}; "
+            f"or watch without RViz: {video}"
+        )
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if arguments.rviz and sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise InputError(f"RViz needs a display; set DISPLAY, or watch without RViz: {video}")
 
 
 def find_bag(arguments: ReplayArguments) -> Path:
@@ -82,8 +101,11 @@ class Opening:
 
 
 def read_opening(bag: Path, start: float) -> Opening:
-    from rclpy.serialization import deserialize_message
-    from std_msgs.msg import String
+    try:
+        from rclpy.serialization import deserialize_message
+        from std_msgs.msg import String
+    except ImportError as error:
+        raise missing_module(error) from error
 
     urdf, first, latest, count = "", None, 0, 0
     for topic, data, stamp in _messages(bag):
@@ -102,7 +124,10 @@ def read_opening(bag: Path, start: float) -> Opening:
 
 
 def _messages(bag: Path) -> Iterator[tuple[str, bytes, int]]:
-    import rosbag2_py
+    try:
+        import rosbag2_py
+    except ImportError as error:
+        raise missing_module(error) from error
 
     reader = rosbag2_py.SequentialReader()
     try:

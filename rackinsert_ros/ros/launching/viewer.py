@@ -1,7 +1,7 @@
 """Runs RViz for `rviz:=true`."""
 
 from rackinsert_ros.config import share_folder
-from rackinsert_ros.errors import InputError
+from rackinsert_ros.errors import InputError, ros_install_command
 from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.launching.program import Program
 from rackinsert_ros.ros.transport.session import Session
@@ -15,7 +15,8 @@ def run(session: Session, arguments: Arguments) -> None:
         rviz = Program(command)
     except OSError as error:
         raise InputError(
-            f"cannot start rviz2: {error.strerror}; source a ROS 2 that has it, "
+            f"cannot start rviz2: {error.strerror}; source a ROS 2 that has it "
+            f"({ros_install_command(['rviz2'])}), "
             "or watch the trial afterwards with rackinsert replay"
         ) from error
     rviz.accompany(session, "rviz2")
