@@ -7,6 +7,7 @@ import pickle
 import numpy as np
 import pytest
 from support.aic import SEEDS
+from support.display import needs_opengl
 
 from rackinsert_ros import Pose
 from rackinsert_ros.errors import InputError
@@ -119,6 +120,7 @@ def test_without_ground_truth_its_frames_are_missing(run, capfd):
     assert capfd.readouterr().err.count("--ground-truth") == 1
 
 
+@needs_opengl
 def test_images_are_real_messages_that_show_the_port_where_tf_puts_it(run):
     def script(policy):
         from sensor_msgs.msg import Image

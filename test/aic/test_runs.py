@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from support.display import needs_opengl
 
 from rackinsert_ros import evaluate
 from rackinsert_ros.control.host import load_controller
@@ -14,6 +15,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.suite import load_suite
 
 
+@needs_opengl
 def test_a_policy_seats_both_connectors_and_its_trials_replay(checkout, tmp_path):
     flags = {"suite": "aic", "trials": 2, "ground_truth": True, "progress": False}
     policy = f"aic:{checkout}/mine/mine/Seat.py"
@@ -27,6 +29,7 @@ def test_a_policy_seats_both_connectors_and_its_trials_replay(checkout, tmp_path
     np.testing.assert_array_equal(again.history.tip, run.record(1).history.tip)
 
 
+@needs_opengl
 def test_a_sealed_policy_gets_its_images(checkout, tmp_path):
     policy, flags = f"aic:{checkout}/mine/Look.py", {"set": {"cameras.size": 32}, "sealed": True}
     run = evaluate(policy, suite="aic", out=tmp_path / "run", progress=False, **flags)

@@ -1,5 +1,6 @@
 """The dataset, read with pyarrow and ffmpeg. test/learning checks it against LeRobot itself."""
 
+import functools
 import json
 import signal
 import sys
@@ -10,8 +11,10 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pyarrow import parquet
+from support.display import needs_opengl
 from support.processes import CHECKOUT, Process
 from support.stored import command, stored_run
+from support.system import require
 
 from rackinsert_ros import evaluate, load_run
 from rackinsert_ros.errors import InputError
@@ -22,10 +25,16 @@ from rackinsert_ros.runs.exports.lerobot import writer
 CAMERAS = {"size": [65, 48], "depth": True}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def oracle(tmp_path_factory):
+    require("OpenGL")
+    return _oracle_run(tmp_path_factory.getbasetemp())
+
+
+@functools.cache
+def _oracle_run(base):
     flags = {"suite": "contact", "set": {"cameras": CAMERAS}, "latency": 0.02, "record": "none"}
-    out = tmp_path_factory.mktemp("oracle") / "run"
+    out = base / "oracle-with-cameras"
     return evaluate("oracle", trials=2, ground_truth=True, out=out, progress=False, **flags).path
 
 
@@ -188,8 +197,12 @@ def test_videos_hold_what_the_environment_shows(export, oracle):
     ("keywords", "images"),
     [
         ({}, set()),
-        ({"render_mode": "rgb_array", "render_size": (32, 24)}, {"overview"}),
-        ({"set": {"cameras": CAMERAS}, "cameras": ["left"]}, {"left"}),
+        pytest.param(
+            {"render_mode": "rgb_array", "render_size": (32, 24)}, {"overview"}, marks=needs_opengl
+        ),
+        pytest.param(
+            {"set": {"cameras": CAMERAS}, "cameras": ["left"]}, {"left"}, marks=needs_opengl
+        ),
     ],
 )
 def test_the_environment_for_lerobot_passes_gymnasiums_checker(keywords, images):

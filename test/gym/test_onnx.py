@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from support.display import needs_opengl
 from support.networks import linear_network, probing_network, score_in_environment
 from support.processes import rackinsert
 
@@ -115,6 +116,7 @@ OPEN = {"image_left": [1, 3, "height", "width"]}
         ({"inputs": LEFT, "action": (1, 4, 6)}, {}, "24 numbers.* one action at a time"),
     ],
 )
+@needs_opengl
 def test_a_network_that_does_not_fit_the_run_is_refused_before_any_trial(
     tmp_path, network, flags, message
 ):

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from support.display import needs_opengl
 from support.processes import CHECKOUT
 from support.trials import scored
 
@@ -57,7 +58,14 @@ def episode(env, policy, seed=0):
     [
         {},
         {"suite": "uncertain", "impedance": "fixed", "action_repeat": 3, "reward": "sparse"},
-        {"suite": "vision", "cameras": ["left"], "set": {"cameras": {"size": 40, "depth": True}}},
+        pytest.param(
+            {
+                "suite": "vision",
+                "cameras": ["left"],
+                "set": {"cameras": {"size": 40, "depth": True}},
+            },
+            marks=needs_opengl,
+        ),
     ],
 )
 def test_gymnasium_s_checker_passes(keywords):

@@ -1,6 +1,7 @@
 """What training needs that has no torch in it."""
 
 import pytest
+from support.display import needs_opengl
 from support.processes import rackinsert
 
 from rackinsert_ros.training.episodes import collect
@@ -13,6 +14,7 @@ def test_the_teacher_inserts_by_touch(seed):
     assert lesson.shots is None
 
 
+@needs_opengl
 def test_with_cameras_it_goes_to_the_true_port_and_each_shot_is_kept_once():
     keywords = {"suite": "vision", "cameras": ["left"], "set": {"cameras.size": 16}}
     lesson = collect(keywords | {"action_repeat": 2}, None, 12.0, seed=0)
