@@ -59,6 +59,7 @@ setup(
         "filelock>=3.13",
         "jinja2>=3.1",
         "mujoco>=4.2,<4.3",
+        "numba>=0.68",
         "numpy>=1.26",
         "pillow>=10.1",
         "pydantic>=2.7",

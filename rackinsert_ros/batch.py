@@ -12,7 +12,6 @@ from pathlib import Path
 from pydantic import Field, StrictBool
 
 from rackinsert_ros.config import Config, user_path
-from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.lifecycle import OpenRun
@@ -74,7 +73,7 @@ def run_batch(
         run = stack.enter_context(OpenRun.resume(stored, options.trials, progress))
         missing = run.missing()
         if trace and 0 not in missing:
-            _write_trace(trace, _with_positions(stored, 0))
+            _write_trace(trace, stored.record(0))
         if missing:
             settings = run.settings.model_copy(update={"setup": stored.setup})
             check_same_objects(settings, objects)
@@ -83,13 +82,6 @@ def run_batch(
                 pool = start_pool(stack, settings, objects, len(missing), execution)
                 fill(run, pool, _remedy(run), trace)
         return run.finish()
-
-
-def _with_positions(run: Run, index: int) -> TrialRecord:
-    record = run.record(index)
-    if record.history.qpos is None:
-        return simulate_again(run.setup, record).record()
-    return record
 
 
 def check_same_objects(

@@ -115,6 +115,11 @@ def read_yaml(
     return data or {}
 
 
+def read_with_paths(path: Path) -> dict[str, Any]:
+    """As `read_yaml`, with the paths in it made absolute, so that it can be merged with others."""
+    return _with_absolute_paths(read_yaml(path), path.parent)
+
+
 def check_size(data: object, path: Path) -> None:
     """Refuse data that is too deep, or too large once its aliases are expanded."""
     for count, (_, depth) in enumerate(_walk(data)):
@@ -210,7 +215,9 @@ def _with_absolute_paths(data: Any, folder: Path, keys: tuple[str, ...] = ()) ->
 
 def _is_path(keys: tuple[str, ...], text: str) -> bool:
     """A scene, a device's `_file` option, or a settings file in place of a shipped one's name."""
-    names_settings = len(keys) == 1 and text.lower().endswith((".yaml", ".yml"))
+    names_settings = (len(keys) == 1 or keys[-1] == "connectors") and text.lower().endswith(
+        (".yaml", ".yml")
+    )
     return names_settings or keys == ("scene",) or keys[-1].endswith("_file")
 
 

@@ -9,6 +9,9 @@ import numpy as np
 from rackinsert_ros.contract import Command, Observation, Task, Truth
 from rackinsert_ros.pose import Array, Pose
 
+BENCHMARK_VERSION = 2
+"""It rises whenever a seed's trial or its score changes. Results of two versions do not compare."""
+
 Reason = Literal[
     "completed",
     "link_up",
@@ -53,7 +56,11 @@ class TrialInfo:
     opening: list[list[float]] = field(default_factory=list)
     """In a user's scene, vectors from the port's axis to its walls, in the mouth's frame."""
     limits: dict[str, float] = field(default_factory=dict)
-    """On the rack, the loads that the connector takes and that break it."""
+    """The loads that the connector takes and that break it."""
+    scene_names: dict[str, Any] = field(default_factory=dict)
+    """What the joints, the plug's tip and the target are called in the scene, as a suite's `names`."""
+    true_cameras: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By name: each one's true `pose` in `tool0`, its `exposure` and its `noise`."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
@@ -145,10 +152,8 @@ class History:
     """Each field of `Frame` as an attribute. A pose is seven numbers: position, quaternion.
 
     A frame's request is in the columns `requested/FIELD` and `log/NAME`, which are NaN where it
-    had none. Trials of format version 1 have neither those nor the observation.
+    had none.
     """
-
-    qpos: Array | None = None  # stored for recorded trials only
 
     def __init__(self, **columns: Any) -> None:
         vars(self).update(columns)
@@ -251,7 +256,7 @@ def _sparse_columns(group: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, 
 
 @dataclass(frozen=True, eq=False)
 class TrialRecord:
-    """A trial, whole: enough to score it by any profile, and to simulate it again."""
+    """A trial, whole: enough to score it by any profile, and to show it."""
 
     info: TrialInfo
     history: History
@@ -270,6 +275,14 @@ class FrameLog:
         if frame.tick > len(self.frames):
             raise ValueError(f"frame {len(self.frames)} of trial {self.info.index} was lost")
         self.frames[frame.tick : frame.tick + 1] = [frame]
+
+    @classmethod
+    def of(cls, record: TrialRecord) -> "FrameLog":
+        """The inverse of `record`."""
+        log = cls(record.info)
+        count = len(record.history.time)
+        log.frames = record.history.frames(range(count), [None] * (count - 1) + [record.ending])
+        return log
 
     def record(self) -> TrialRecord:
         """The trial so far; one that has not ended counts as stopped here."""

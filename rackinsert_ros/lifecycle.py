@@ -19,6 +19,7 @@ from rackinsert_ros.runs.inputs.ledger import INPUTS, Input, Ledger, inputs_of
 from rackinsert_ros.runs.inputs.scene import SceneGuard
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
+from rackinsert_ros.runs.resume import check_can_resume
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import fault_line, summary_lines
 from rackinsert_ros.runs.workers.pool import (
@@ -60,7 +61,12 @@ class OpenRun(RunWriter):
 
     @classmethod
     def resume(cls, stored: Run, trials: int, progress: Progress | None = None) -> Self:
-        """Go on with a run, until it has at least `trials`. Damaged trials count as missing."""
+        """Go on with a run, until it has at least `trials`. Damaged trials count as missing.
+
+        Raises:
+            InputError: the run is of another benchmark version, or is being written.
+        """
+        check_can_resume(stored)
         run = cls(stored.path, progress)
         run.set_trial_count(max(trials, run.settings.trials))
         if "scene_copy" not in run.results and run.missing():
@@ -105,8 +111,6 @@ class OpenRun(RunWriter):
             return
         token = seal_seed(self.settings.seed)
         with uninterrupted():
-            self.save(self.complete)  # a pending trial's files must not change
-            self._clear_trials_of_seeds()
             (self.path / REPORT).unlink(missing_ok=True)
             self.results[SEALED_SEED] = token
             self.save(self.complete)
@@ -150,7 +154,7 @@ class OpenRun(RunWriter):
         if self.trials:
             check_same_controller(versions, fingerprint, self.settings.controller)
             check_same_libraries(versions | {"rackinsert": fingerprint["rackinsert"]}, fingerprint)
-            if self.from_older_format or versions["rackinsert"] != fingerprint["rackinsert"]:
+            if versions["rackinsert"] != fingerprint["rackinsert"]:
                 self.results.setdefault("first_versions", dict(versions))
         versions.update(fingerprint)
         with uninterrupted():

@@ -1,6 +1,5 @@
 """Rigid transforms. They are on every tick's path, where SciPy's `Rotation` is too slow."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,9 +78,3 @@ class Pose:
     def to_dict(self) -> dict[str, list[float]]:
         """Plain lists, for JSON. `Pose(**pose.to_dict())` gives the pose back exactly."""
         return {"position": self.position.tolist(), "quaternion": self.quaternion.tolist()}
-
-
-def roll_error(pose: Pose, symmetry: int) -> float:
-    """The turn about z, in radians, from the nearest of `symmetry` even rolls. 0 allows any."""
-    _, _, z, w = pose.quaternion.tolist()
-    return math.remainder(2 * math.atan2(z, w), math.tau / symmetry) if symmetry else 0.0

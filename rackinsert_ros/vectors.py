@@ -1,6 +1,7 @@
 """Small vectors and unit quaternions (x, y, z, w) as plain floats, for what runs each tick.
 
-docs/architecture.md says why NumPy is kept off that path.
+A call of NumPy costs more than their arithmetic. Those in `KERNELS` are also compiled into the
+engine's tick, so they keep to the Python that numba takes.
 """
 
 import math
@@ -28,6 +29,20 @@ def add(first: Sequence[float], second: Sequence[float], times: float = 1.0) -> 
 def subtract(first: Sequence[float], second: Sequence[float]) -> Vector:
     (x, y, z), (a, b, c) = first, second
     return x - a, y - b, z - c
+
+
+def scaled(vector: Sequence[float], factor: float) -> Vector:
+    x, y, z = vector
+    return factor * x, factor * y, factor * z
+
+
+def dot(first: Sequence[float], second: Sequence[float]) -> float:
+    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+
+
+def norm(vector: Sequence[float]) -> float:
+    x, y, z = vector
+    return math.sqrt(x * x + y * y + z * z)
 
 
 def cross(first: Sequence[float], second: Sequence[float]) -> Vector:
@@ -66,7 +81,7 @@ def conjugate(turn: Sequence[float]) -> Quaternion:
 
 def to_quaternion(rotation_vector: Sequence[float]) -> Quaternion:
     x, y, z = rotation_vector
-    angle = math.hypot(x, y, z)
+    angle = math.sqrt(x * x + y * y + z * z)
     scale = math.sin(angle / 2) / angle if angle else 0.5
     return x * scale, y * scale, z * scale, math.cos(angle / 2)
 
@@ -74,7 +89,7 @@ def to_quaternion(rotation_vector: Sequence[float]) -> Quaternion:
 def to_rotation_vector(turn: Sequence[float]) -> Vector:
     """The axis times the angle, which is at most pi."""
     x, y, z, w = turn
-    sine = math.hypot(x, y, z)
+    sine = math.sqrt(x * x + y * y + z * z)
     scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w) if sine else 0.0
     return x * scale, y * scale, z * scale
 
@@ -82,3 +97,18 @@ def to_rotation_vector(turn: Sequence[float]) -> Vector:
 def turn_between(start: Sequence[float], end: Sequence[float]) -> Vector:
     """The rotation vector from one quaternion to another, in the frame that both are given in."""
     return to_rotation_vector(product(end, conjugate(start)))
+
+
+def roll_error(turn: Sequence[float], symmetry: int) -> float:
+    """The turn about z, in radians, from the nearest of `symmetry` even rolls. 0 allows any."""
+    if not symmetry:
+        return 0.0
+    roll = 2 * math.atan2(turn[2], turn[3])
+    spacing = 2 * math.pi / symmetry
+    return roll - spacing * math.floor(roll / spacing + 0.5)
+
+
+KERNELS = (
+    *(add, subtract, scaled, dot, norm, cross, rotate, product, conjugate),
+    *(to_quaternion, to_rotation_vector, turn_between, roll_error),
+)

@@ -1,5 +1,7 @@
 # The rack's points, out of 100. docs/scoring.md explains each key.
 extends: default
+terms: [progress, gentleness, seating_time, capped_contact_penalty]
+angle_tolerance_deg: null  # a tilted plug that is part of the way in has still got that far
 contact_penalty: 10.0
 graded:
   inserted: 54.0

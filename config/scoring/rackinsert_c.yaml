@@ -1,4 +1,5 @@
 # RackInsert-C's rules, exactly. docs/scoring.md explains each key.
+terms: [insertion, duration, jerk, path, retries, force_penalty, contact_penalty]
 lateral_tolerance: 0.005  # m
 depth_tolerance: 0.002    # m
 duration: {points: 12.0, best: 5.0, worst: 60.0}  # s

@@ -114,7 +114,10 @@ def _make_bag(stored: Run, index: int, folder: str, cameras: bool) -> None:
     path = user_path(folder) if folder else trial_folder(stored.path, index) / BAG
     if folder or cameras or not path.exists():
         check_bag_folder(path)
-        export_bag(path, stored, sources.repeat_trial(stored, index, warn), cameras)
+        trial = stored.in_scene(index)
+        export_bag(path, stored, trial, cameras)
+        if trial.reconstruction:
+            warn(trial.reconstruction)
     print(f"bag:  {as_typed(path)}")
     if not folder:
         launch = "ros2 launch rackinsert_ros replay.launch.py"

@@ -24,7 +24,7 @@ from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.resume import find_resumed
 from rackinsert_ros.runs.settings import CLICK, MAX_TRIALS, RunOptions, RunSettings
 from rackinsert_ros.scoring.evaluator import evaluate
-from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.cells import build_scene, joint_names
 
 
 class BenchmarkScene(Scene):
@@ -63,7 +63,7 @@ class BenchmarkScene(Scene):
             raise InputError(f"the run has all of its {count} trials; to add more, give --trials")
         self.time_step = settings.setup.suite.control_period
         self.on_hardware = settings.setup.hardware
-        joints = settings.setup.suite.names.joints
+        joints = joint_names(settings.setup.suite)
         self.objects = {
             "robot": ClickObject(
                 controls=dict.fromkeys(joints, ValueType.Angle),

@@ -3,9 +3,7 @@
 import logging
 import math
 from collections import deque
-from dataclasses import replace
 
-import mujoco
 import numpy as np
 
 from rackinsert_ros.engine.arm import Arm
@@ -16,14 +14,11 @@ from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.robot import Reading
-from rackinsert_ros.world.board import cable
-from rackinsert_ros.world.board.connectors import CONNECTORS, GRIP_LENGTH
-from rackinsert_ros.world.board.draws import draw_trial
-from rackinsert_ros.world.board.scene import board_scene
-from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.cells import Known, build_scene
 from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.parts.cable import drape_rod
 from rackinsert_ros.world.scene import Scene
-from rackinsert_ros.world.simulation import Period, Simulation
+from rackinsert_ros.world.simulation import Simulation
 
 _CLEAR = 0.02  # m from the mouth, beyond which the plug may move sideways
 _WITHDRAWAL_STEP = 0.005  # m; over this, a straight line in joint space is straight enough
@@ -35,28 +30,27 @@ _SAME_POSE = 1e-4  # m and rad
 
 
 def scene_at_real_socket(setup: TrialSetup, seed: int) -> Scene:
-    """The trial with the board moved, so that its port is at the config's `socket_pose`."""
-    suite, given = setup.suite, setup.robot and setup.robot.socket_pose
-    scene = build_scene(suite, seed)
-    if not given:
-        if suite.scene:
-            return scene
+    """The trial with its fixture moved, so that its port is at the config's `socket_pose`.
+
+    Raises:
+        InputError: the config has no such pose, or it is not where the user's own scene has it.
+    """
+    suite = setup.suite
+    given = setup.robot and setup.robot.socket_pose
+    if not given and not suite.scene:
         raise InputError(
             "robot config: a trial on hardware needs socket_pose; "
             "give the position and quaternion of the real socket's mouth"
         )
-    simulation, model = Simulation(scene), scene.model
-    shift = given.to_pose() @ simulation.site_pose(scene.parts.mouth).inverse()
-    if suite.scene:
+    scene = build_scene(suite, seed, Known(mouth=given.to_pose() if given else None))
+    if given and suite.scene:
+        shift = given.to_pose() @ Simulation(scene).target().mouth.inverse()
         if np.abs((*shift.position, *shift.rotation_vector)).max() > _SAME_POSE:
             raise InputError(
                 f"robot config: socket_pose is not where {suite.scene.name} has the socket; "
                 "put the socket there in your scene, and remove socket_pose"
             )
-        return scene
-    board = simulation.data.body(model.body_rootid[model.site_bodyid[scene.parts.mouth]])
-    board_pose = shift @ Pose(board.xpos, np.roll(board.xquat, -1))
-    return board_scene(suite, replace(draw_trial(suite, seed), board_pose=board_pose))
+    return scene
 
 
 class RealArm(Arm):
@@ -67,7 +61,8 @@ class RealArm(Arm):
         SafetyError: The move meets too much force, or a device has a fault.
     """
 
-    takes_only_positions = True
+    contact_force: float
+    """N; the size of the latest reading, less the tool's weight."""
 
     def __init__(
         self,
@@ -80,8 +75,6 @@ class RealArm(Arm):
         super().__init__(simulation, setup, np.random.default_rng(0))
         session.take_over(self.robot)
         self._kinematics = kinematics
-        connector = CONNECTORS.get(simulation.scene.data_sheet["connector"])
-        self._plug_length = connector.length + GRIP_LENGTH if connector else None
         measured, slices = self.robot.measured, self.robot.sensor_slices
         self._weight_in_readings = WRENCH in measured and not self.robot.config.weight_removed
         count = len(simulation.parts.joints)
@@ -147,14 +140,15 @@ class RealArm(Arm):
             states[-1][parts.qpos] = joints
         return states
 
-    def sense(self) -> tuple[Array, Array, Array]:
-        return self._positions.copy(), self._velocities.copy(), self._real_wrench.copy()
+    def sense(self, errors: Array | float = 0.0) -> Array:
+        """As of the last `move`. Real sensors have errors of their own."""
+        return np.concatenate((self._positions, self._velocities, self._real_wrench))
 
-    def move(self, targets: list[float]) -> Period:
-        return self._mirror(self.robot.step(self._in_config_order(targets)))
+    def move(self, targets: list[float]) -> None:
+        """Send `targets`, and let the control period pass."""
+        self._mirror(self.robot.step(self._in_config_order(targets)))
 
-    def _mirror(self, reading: Reading) -> Period:
-        """One reading stands for the whole period."""
+    def _mirror(self, reading: Reading) -> None:
         simulation = self._simulation
         positions = reading.values[self._position_readings]
         speeds = (positions - self._positions) / self.robot.dt
@@ -163,9 +157,8 @@ class RealArm(Arm):
         weight = self._weight()
         contact = self._contact_wrench(reading, weight)
         self._real_wrench = contact + weight
-        self._drape_cable()
-        force = np.linalg.norm(contact[:3])
-        return Period(np.full(simulation.steps, force), *simulation.contacts())
+        self.contact_force = float(np.linalg.norm(contact[:3]))
+        drape_rod(simulation.model, simulation.data)  # which nothing measures
 
     def _weight(self) -> Array:
         """The modelled tool's, as a force and a torque at the wrist sensor."""
@@ -178,17 +171,3 @@ class RealArm(Arm):
     def _contact_wrench(self, reading: Reading, weight: Array) -> Array:
         """What acts on the tool besides its weight."""
         return reading[WRENCH] - weight if self._weight_in_readings else reading[WRENCH]
-
-    def _drape_cable(self) -> None:
-        """Nothing measures the built-in cable, so it is drawn hanging from the plug."""
-        if self._plug_length is None:
-            return
-        model, data = self._simulation.model, self._simulation.data
-        rear = self._simulation.site_pose(self._simulation.parts.tip) @ Pose(
-            (0, 0, -self._plug_length)
-        )
-        for body, point in zip(model.flex_vertbodyid, cable.hanging_shape(rear), strict=True):
-            if model.body_jntnum[body]:
-                start = model.jnt_qposadr[model.body_jntadr[body]]
-                data.qpos[start : start + 3] = point - model.body_pos[body]
-        mujoco.mj_kinematics(model, data)

@@ -6,11 +6,14 @@ from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
 from rackinsert_ros.robot.config import RobotConfig
+from rackinsert_ros.world.parts.fixture_file import FIXTURE_KEYS
 from rackinsert_ros.world.suite import Suite, check_whole_ticks
+
+_SIMULATED_ONLY = (*FIXTURE_KEYS, "errors.grasp_position", "errors.grasp_orientation_deg")
 
 
 class TrialSetup(Config):
-    suite: Suite = Suite()
+    suite: Suite = Field(default_factory=Suite)
     latency: float = Field(default=0.0, ge=0, le=10)  # s, from a command to its effect
     robot: RobotConfig | None = None
     hardware: bool = False  # a `Trial` then connects to the robot's devices
@@ -29,16 +32,15 @@ class TrialSetup(Config):
         if not self.robot:
             raise ValueError("hardware needs a robot config that names its devices; set robot too")
         suite = self.suite
-        simulated_only = {
-            "panel": suite.cell == "rack",
-            "connectors": len(set(suite.connectors)) > 1,
-            "ports": len(set(suite.ports_of(suite.connector_names[0]))) > 1,
-            **{f"layout.{key}": value for key, value in suite.layout if key != "start_joints"},
-            **{f"errors.{key}": value for key, value in suite.errors if key.startswith("grasp")},
-        }
-        for key in filter(simulated_only.get, simulated_only):
+        if suite.scene is None and len(suite.ports_of(suite.connector_names[0])) > 1:
+            drawn: str | None = "ports"
+        else:
+            drawn = suite.first_changed(_SIMULATED_ONLY)
+        if len(set(suite.connectors)) > 1:
+            drawn = "connectors"
+        if drawn:
             raise ValueError(
-                f"the suite draws its {key}, which on hardware stays as it is; "
+                f"the suite draws its {drawn}, which on hardware stays as it is; "
                 "use a suite without that, such as nominal"
             )
         return self

@@ -2,8 +2,6 @@
 
 import functools
 import math
-from collections import deque
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,32 +13,38 @@ from rackinsert_ros.engine.commands.checks import (
     MAX_LOG_NAMES,
     ControllerError,
     checked,
-    kind_of,
 )
-from rackinsert_ros.engine.commands.kind import CommandKind, Drive
-from rackinsert_ros.engine.effects import EFFECTS
+from rackinsert_ros.engine.drive import Drive
 from rackinsert_ros.engine.hardware_session import HardwareSession
+from rackinsert_ros.engine.kernels.command import OBSERVE
 from rackinsert_ros.engine.real_arm import RealArm, scene_at_real_socket
 from rackinsert_ros.engine.sensors import SENSORS
 from rackinsert_ros.engine.sensors.cameras import Cameras, Shot
 from rackinsert_ros.engine.sensors.real_cameras import RealCameras
 from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.ticker import Ticker
 from rackinsert_ros.engine.trial_info import describe
+from rackinsert_ros.engine.world import World
 from rackinsert_ros.frames import Ending, Frame, Reason
-from rackinsert_ros.pose import Array
 from rackinsert_ros.robot import SafetyError
-from rackinsert_ros.world.board.draws import noise_generator
 from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.kinematics import Kinematics
-from rackinsert_ros.world.scene import Scene
-from rackinsert_ros.world.simulation import DivergedError, Period, Simulation
+from rackinsert_ros.world.simulation import DivergedError, Simulation
 
 
 class Trial:
-    """`frame` is the latest one. The trial is over once `frame.ending` is set.
+    """A batch of one, unless a `Batch` has made it. It is over once `ending` is set.
 
-    On real devices, give all trials of a run one `hardware` session, and close it after the last.
-    To simulate a stored trial again, give its `scene`.
+    Args:
+        setup: all but the seed that decides what the trial does with its commands.
+        seed: of its draws and its noise.
+        index: its number in its run.
+        hardware: on real devices, one session for all trials of a run. Close it after the last.
+        place: for a `Batch`, its ticker and the trial's place in that.
+
+    Raises:
+        InputError: the setup's files cannot serve.
     """
 
     def __init__(
@@ -49,52 +53,76 @@ class Trial:
         seed: int,
         index: int = 0,
         hardware: HardwareSession | None = None,
-        scene: Scene | None = None,
+        place: tuple[Ticker, int] | None = None,
     ) -> None:
+        self._setup = setup
+        self._draws = Draws(seed)
+        self._ticker, self._place = place or (Ticker(), 0)
         suite = setup.suite
-        if setup.hardware:
-            scene = scene_at_real_socket(setup, seed)
-        scene = scene or build_scene(suite, seed)
+        scene = scene_at_real_socket(setup, seed) if setup.hardware else build_scene(suite, seed)
         self.simulation = simulation = Simulation(scene)
         self._sensors = [kind(simulation) for kind in SENSORS if kind.applies(setup)]
-        self._effects = [kind(simulation) for kind in EFFECTS if kind.applies(scene)]
-        simulation.after_step += [effect.after_step for effect in self._effects]
         readings = {name: size for each in self._sensors for name, size in each.fields.items()}
-        self.cameras = Cameras(simulation, suite.cameras, seed) if suite.cameras else None
-        self.info = describe(simulation, suite, seed, index, readings, self.cameras)
+        self.info = describe(simulation, suite, seed, index, readings)
         self.kinematics = Kinematics.of(self.info.task)
-        self.arm = (
-            RealArm(simulation, setup, self.kinematics, hardware or HardwareSession())
-            if setup.hardware
-            else Arm(simulation, setup, noise_generator(seed))
+        self.cameras = suite.cameras and Cameras(scene, simulation.data, suite.cameras, self.info)
+        self._image_source: Cameras | RealCameras | None = self.cameras
+        self._world = World(
+            self._ticker.state(self._place),
+            simulation,
+            self.kinematics,
+            suite.noise,
+            self._draws.stream("noise"),
+            has_effects=not setup.hardware,
         )
-        self._real_cameras = (
-            RealCameras(self.arm.robot, suite.cameras) if setup.hardware and suite.cameras else None
-        )
+        if setup.hardware:
+            self._connect(hardware or HardwareSession())
+        latency = setup.latency_ticks + scene.latency_ticks
+        command = self._world.command
+        self._drive = Drive(command, simulation, self.kinematics, lambda: self.arm, latency)
+        self._drive.is_real = setup.hardware
+
         self._last_tick = math.ceil(suite.time_limit / suite.control_period - 1e-9)
-        self._ctrl, self._qpos = simulation.data.ctrl, simulation.data.qpos
         self._log_names: set[str] = set()
-        self.frame = self._frame(0, Period(np.zeros(simulation.steps)), "", None, 0.0)
+        self._tick = -1
+        # The stage, the request and its compute time: of the latest tick, and of the next.
+        self._latest: tuple[str, Command | None, float] = ("", None, 0.0)
+        self._next = self._latest
+        self._frame: Frame | None = None
+        self.ending: Ending | None = None
         self.shot: Shot | None = None
         """The cameras' latest images."""
-        self._shoot()
-        self._drive = Drive(
-            self.info.task, simulation, self.arm, self.kinematics, self.frame.command
-        )
-        self._kind: CommandKind | None = None
-        latency = setup.latency_ticks + scene.latency_ticks
-        self._in_flight = deque([Command(self.frame.command)] * latency)
+        self._ticker.tick()
+        self._take_tick()
+
+    def _connect(self, session: HardwareSession) -> None:
+        self.arm = RealArm(self.simulation, self._setup, self.kinematics, session)
+        self._world.command.set(kind=OBSERVE)
+        if self._setup.suite.cameras:
+            self._image_source = RealCameras(self.arm.robot, self._setup.suite.cameras)
+
+    @functools.cached_property
+    def arm(self) -> Arm:
+        """The robot config's limits and sensors."""
+        return Arm(self.simulation, self._setup, self._draws.stream("robot"))
+
+    @property
+    def frame(self) -> Frame:
+        """The latest one. In a batch, it is made only if it is read."""
+        if self._frame is None:
+            readings = {
+                name: np.array(values, dtype=float)
+                for sensor in self._sensors
+                for name, values in zip(sensor.fields, sensor.read(), strict=True)
+            }
+            self._frame = self._world.output.frame(self._tick, *self._latest, readings)
+            self._frame.ending = self.ending
+        return self._frame
 
     def observe(self) -> Observation:
         """What the controller gets at this tick. Nothing else holds its arrays."""
         observation = self.frame.observation
         return self.shot.added_to(observation) if self.shot else observation
-
-    def _shoot(self) -> None:
-        frame = self.frame
-        if self.cameras and self.cameras.is_due(frame):
-            source = self._real_cameras or self.cameras
-            self.shot = source.shoot(frame.tick, frame.time, frame.qpos)
 
     @property
     def held_command(self) -> Command | None:
@@ -102,8 +130,8 @@ class Trial:
 
         The controller has finished then, and need not be asked again.
         """
-        request = self.frame.request
-        if request is None or self.frame.stage not in FINAL_STAGES:
+        stage, request, _ = self._latest
+        if request is None or stage not in FINAL_STAGES:
             return None
         stopped = {
             name: 0.0 * getattr(request, name)
@@ -113,18 +141,29 @@ class Trial:
         return replace(request, log=None, **stopped)
 
     def step(self, command: Command, compute_time: float = 0.0) -> Frame:
-        """Run one control period. A bad command ends the trial as `controller_error`."""
+        """Run one control period. A bad command ends the trial as `controller_error`.
+
+        Args:
+            command: what the controller returned.
+            compute_time: the wall seconds that it took, for the record.
+        """
+        self.send(command, compute_time)
+        if not self.ending:
+            self.collect(self._ticker.tick())
+        return self.frame
+
+    def send(self, command: Command, compute_time: float = 0.0) -> None:
+        """The part of `step` before the ticker's tick. It may end the trial."""
         self._check_running()
         try:
             request = self.held_command or checked(command, self.info.task)
             self._count_log_names(request)
+            self._next = request.stage or self._latest[0], request, compute_time
+            self._drive.send(request)
         except ControllerError as error:
-            return self.end("controller_error", str(error))
-        self._in_flight.append(request)
-        if request.gripper is not None:
-            self.simulation.set_gripper(closed=request.gripper)
-        run = functools.partial(self._run, self._in_flight.popleft())
-        return self._advance(run, request.stage or self.frame.stage, request, compute_time)
+            self.end("controller_error", str(error))
+        except SafetyError as error:
+            self.end("safety_stop", str(error))
 
     def _count_log_names(self, request: Command) -> None:
         self._log_names.update(request.log or ())
@@ -133,99 +172,65 @@ class Trial:
                 f"log: a trial may use {MAX_LOG_NAMES} names; use the same at each tick"
             )
 
-    def _run(self, command: Command) -> Period:
-        kind = kind_of(command)
-        if type(self._kind) is not kind:
-            if self._kind:
-                self._kind.release()
-            self._kind = kind(self._drive)
-        assert self._kind is not None
-        return self._kind.run(command)
-
-    def repeat(self, ctrl: Array, stage: str) -> Frame:
-        """Run one control period as format version 1 stored it, after latency and limits."""
-        self._check_running()
-        start = self.simulation.set_points()
-        self._ctrl[:] = ctrl
-        run = functools.partial(self.simulation.advance, self.simulation.set_points(), start)
-        return self._advance(run, stage, None, 0.0)
-
-    def _advance(
-        self, run: Callable[[], Period], stage: str, request: Command | None, compute_time: float
-    ) -> Frame:
+    def collect(self, errors: dict[int, str]) -> None:
+        """The part of `step` after the ticker's tick, which returned `errors`."""
         try:
-            self.frame = self._frame(self.frame.tick + 1, run(), stage, request, compute_time)
-            self._shoot()
-        except ControllerError as error:
-            return self._end_in_period("controller_error", str(error))
+            if self._place in errors:
+                raise DivergedError(errors[self._place])
+            self._take_tick()
         except DivergedError as error:
-            return self._end_in_period("diverged", str(error))
+            self._end_by_fault("diverged", str(error))
         except SafetyError as error:
-            return self._end_in_period("safety_stop", str(error))
-        return self.frame
+            self._end_by_fault("safety_stop", str(error))
 
-    def _end_in_period(self, reason: Reason, message: str) -> Frame:
-        """A fault does not undo the damage that its period had done by then."""
-        for effect in self._effects:
-            effect.after_period()
-            if effect.ending and effect.ending.reason == "damaged":
-                return self.end("damaged", effect.ending.message)
-        return self.end(reason, message)
+    def _take_tick(self) -> None:
+        self._world.after_tick(self._tick + 1)
+        if self._setup.robot:
+            self._sense_through_robot()
+        self._tick += 1
+        self._latest = self._next
+        self._frame = None
+        self.ending = self._ending()
+        if self._setup.robot:  # a safety stop in the next tick repeats this frame
+            self._frame = self.frame
+        if self._image_source and self.cameras and self._tick % self.cameras.ticks == 0:
+            self.shot = self._image_source.shoot(self._tick, self.frame.time, self.frame.qpos)
+
+    def _sense_through_robot(self) -> None:
+        """Put the readings of the robot config's sensors in place of the ideal ones."""
+        output = self._world.output
+        readings = output.view("readings")
+        readings[:] = self.arm.sense(output.view("errors"))
+        joints = readings[: len(self.info.task.joint_names)]
+        output.view("tcp_pose")[:] = self.kinematics.forward(joints).to_numbers()
+        if isinstance(self.arm, RealArm):  # one reading stands for the whole period
+            output.view("forces")[:] = self.arm.contact_force
+
+    def _ending(self) -> Ending | None:
+        if ending := self._world.ending():
+            return ending
+        if self._latest[0] in FINAL_STAGES and not self._world.defers_success():
+            return Ending("completed")
+        return Ending("time_limit") if self._tick >= self._last_tick else None
+
+    def _end_by_fault(self, reason: Reason, message: str) -> None:
+        """A fault does not undo the damage that its tick had done by then."""
+        ending = self._world.ending()
+        if ending is None or ending.reason != "damaged":
+            ending = Ending(reason, message)
+        self.ending = None
+        self.end(ending.reason, ending.message)
 
     def end(self, reason: Reason, message: str | None = None) -> Frame:
         """End the trial where it is."""
         self._check_running()
-        self.frame = replace(self.frame, ending=Ending(reason, message))
-        if reason == "controller_error":
+        self.ending = Ending(reason, message)
+        self._frame = replace(self.frame, ending=self.ending)
+        self._world.stop()
+        if reason == "controller_error" and self._setup.hardware:
             self.arm.halt(f"the robot was stopped when trial {self.info.index} ended in {reason}")
-        return self.frame
+        return self._frame
 
     def _check_running(self) -> None:
-        if self.frame.ending:
+        if self.ending:
             raise RuntimeError("this trial has ended; start a new one")
-
-    def _frame(
-        self, tick: int, period: Period, stage: str, request: Command | None, compute_time: float
-    ) -> Frame:
-        simulation = self.simulation
-        effects: dict[str, float] = {}
-        for effect in self._effects:
-            effects |= effect.after_period()
-        readings = {
-            name: np.array(values, dtype=float)
-            for sensor in self._sensors
-            for name, values in zip(sensor.fields, sensor.read(), strict=True)
-        }
-        positions, velocities, wrench = self.arm.sense()
-        target = simulation.target()
-        return Frame(
-            tick=tick,
-            time=round(tick * self.info.task.control_period * 1e9) / 1e9,  # in whole nanoseconds
-            joint_positions=positions,
-            joint_velocities=velocities,
-            wrench=wrench,
-            tcp_pose=self.kinematics.forward(positions),
-            stage=stage,
-            command=np.array(simulation.set_points()),
-            ctrl=self._ctrl.copy(),
-            qpos=self._qpos.copy(),
-            tip=simulation.site_pose(simulation.parts.tip),
-            mouth=target.mouth,
-            bottom=target.bottom,
-            forces=period.forces,
-            touched=period.touched,
-            off_limits=period.off_limits,
-            compute_time=compute_time,
-            readings=readings,
-            effects=effects,
-            request=request,
-            ending=self._ending(tick, stage),
-        )
-
-    def _ending(self, tick: int, stage: str) -> Ending | None:
-        for effect in self._effects:
-            if effect.ending:
-                return effect.ending
-        if stage in FINAL_STAGES and not any(effect.defers_success for effect in self._effects):
-            return Ending("completed")
-        return Ending("time_limit") if tick >= self._last_tick else None

@@ -4,11 +4,12 @@ import mujoco
 import numpy as np
 
 from rackinsert_ros.contract import Task
-from rackinsert_ros.engine.sensors.cameras import Cameras
+from rackinsert_ros.engine.sensors.cameras import draw_true_cameras
 from rackinsert_ros.frames import TrialInfo
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.world.kinematics import describe_arm
+from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.opening import measure_opening
+from rackinsert_ros.world.scene_parts import describe_arm
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
 
@@ -19,7 +20,6 @@ def describe(
     seed: int,
     index: int,
     readings: dict[str, int],
-    cameras: Cameras | None,
 ) -> TrialInfo:
     """`readings` are the names and lengths of what the further sensors read."""
     scene = simulation.scene
@@ -27,9 +27,8 @@ def describe(
     target = simulation.target()
     axis = target.bottom - target.mouth.position
     depth = float(np.linalg.norm(axis))
-    oriented = bool(target.mouth.rotation[:, 2] @ axis > 0.9999 * depth)
     socket, tip = target.mouth, simulation.site_pose(parts.tip)
-    if not oriented:  # then the plug is taken to start out correctly turned
+    if not simulation.is_oriented:  # then the plug is taken to start out correctly turned
         socket = _facing(socket.position, axis)
         tip = Pose(tip.position, socket.quaternion)
     wrist = simulation.site_pose(parts.wrist).inverse()
@@ -43,11 +42,13 @@ def describe(
         tool_mass=simulation.tool_mass,
         tool_center_of_mass=_tool_center(simulation, wrist, scene.grasp_error),
         readings=readings,
-        arm=describe_arm(simulation.model, simulation.data, parts),
-        cameras=cameras.calibrations if cameras else {},
+        arm=describe_arm(simulation.model, simulation.data, parts, parts.wrist, parts.carriers),
+        cameras=suite.cameras.calibrations() if suite.cameras else {},
         **scene.data_sheet,
     )
     ports = {name: simulation.port(*sites) for name, sites in parts.ports.items()}
+    of_cameras = Draws(seed)
+    true_cameras = draw_true_cameras(suite.cameras, of_cameras) if suite.cameras else {}
     return TrialInfo(
         index=index,
         seed=seed,
@@ -58,12 +59,14 @@ def describe(
             for name, port in ports.items()
             if np.linalg.norm(port.bottom - target.bottom) > 1e-6
         },
-        oriented=oriented,
+        oriented=simulation.is_oriented,
         timestep=simulation.model.opt.timestep,
-        draws=scene.draws | (cameras.draws if cameras else {}),
+        draws=scene.draws | of_cameras.values,
         scene_xml=scene.xml,
+        scene_names=scene.names.model_dump(mode="json"),
+        true_cameras=true_cameras,
         opening=measure_opening(simulation) if suite.scene else [],
-        limits=scene.rack.connector.limits if scene.rack else {},
+        limits=scene.connector.limits,
     )
 
 

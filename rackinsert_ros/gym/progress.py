@@ -5,7 +5,7 @@ from typing import Literal
 from rackinsert_ros.frames import FAULTS, Frame, TrialInfo
 from rackinsert_ros.scoring.geometry import in_opening, measure
 from rackinsert_ros.scoring.profile import Profile
-from rackinsert_ros.scoring.tiers import seating_in
+from rackinsert_ros.scoring.seating import seating_in
 
 RewardKind = Literal["dense", "sparse"]
 
@@ -37,16 +37,14 @@ class Progress:
 
     def _look(self, frame: Frame) -> None:
         port = measure(frame.tip, frame.target.mouth, frame.target.bottom, self._info.oriented)
-        seating = seating_in(port, self._profile)
         self.geometry = port
         self._faulted = frame.ending is not None and frame.ending.reason in (*FAULTS, "damaged")
-        if self._info.limits:  # the rack's latch decides, once it has held
-            is_seated = frame.ending is not None and frame.ending.reason == "link_up"
-        else:
-            is_seated = seating == "inserted" and in_opening(
-                frame.tip, frame.mouth, frame.bottom, self._info.opening
-            )
-        self.inserted = is_seated and not self._faulted
+        is_within_walls = in_opening(frame.tip, frame.mouth, frame.bottom, self._info.opening)
+        has_linked_up = None
+        if "seated" in frame.effects:  # then the latch decides, once it has held
+            has_linked_up = bool(frame.effects["seated"]) and frame.ending is not None
+        seating = seating_in(port, self._profile, is_within_walls, has_linked_up)
+        self.inserted = seating == "inserted" and not self._faulted
         # The way leads through the mouth, so depth gained beside the port is no progress.
         inside = port.axial_depth > 0 and port.lateral_error <= self._profile.lateral_tolerance
         to_mouth = port.lateral_error - port.axial_depth if inside else port.plug_port_distance

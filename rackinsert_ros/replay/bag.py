@@ -8,8 +8,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from rackinsert_ros.engine.real_arm import scene_at_real_socket
-from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import Frame, FrameLog, TrialInfo
 from rackinsert_ros.replay import messages
@@ -19,10 +17,10 @@ from rackinsert_ros.replay.markers import SceneView
 from rackinsert_ros.replay.messages import MARKERS, ROBOT_DESCRIPTION, TF, TF_STATIC, Topic
 from rackinsert_ros.replay.transforms import Transforms
 from rackinsert_ros.runs.folder.reader import BAG, Run
+from rackinsert_ros.runs.folder.stored_trial import StoredImages, StoredTrial, stored_scene
 from rackinsert_ros.runs.output_files import drafting
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.world.cells import stored_scene
-from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.world.scene import SceneModel
 
 PICTURE_PERIOD = 0.04  # s between marker messages, if ticks are as frequent
 
@@ -50,14 +48,14 @@ def check_bag_folder(path: Path) -> None:
         raise InputError(f"{path} already exists; play it, or choose another folder for the bag")
 
 
-def export_bag(path: Path, run: Run, log: FrameLog, cameras: bool = False) -> None:
+def export_bag(path: Path, run: Run, trial: StoredTrial, cameras: bool = False) -> None:
     """Write a stored trial's bag to the new folder `path`, whole or not at all.
 
-    `log` is the trial simulated again, as a run does not store what the sensors read.
     With `cameras`, the bag has their images too.
     """
     start = messages.FIRST_START_NS
-    images = _images(StoredImages(run.setup, log.record()), log.info, start) if cameras else ()
+    log = FrameLog.of(trial.record)
+    images = _images(StoredImages(run.setup, trial), log.info, start) if cameras else ()
     check_bag_folder(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -83,11 +81,7 @@ def stream_bag(
 
     `extra` must be in order of time.
     """
-    setup = run.setup
-    if setup.hardware:
-        scene = scene_at_real_socket(setup, info.seed)
-    else:
-        scene = stored_scene(setup.suite, info)
+    scene = stored_scene(run.setup.suite, info)
     ticks, pictured = itertools.tee(frames)
     # A picture follows its tick's clock: after a seek, that makes RViz drop what it has.
     streams = (
@@ -133,7 +127,7 @@ def _portable(result: TrialResult) -> TrialResult:
 
 
 def _pictures(
-    scene: Scene,
+    scene: SceneModel,
     info: TrialInfo,
     frames: Iterable[Frame],
     result: Callable[[], TrialResult],

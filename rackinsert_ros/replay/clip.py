@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.pose import Array
+from rackinsert_ros.runs.folder.stored_trial import StoredImages
 
 SLOWEST, FASTEST = 0.01, 100.0  # times real time
 

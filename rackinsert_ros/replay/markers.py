@@ -15,8 +15,8 @@ from rackinsert_ros.replay.marker_array import Marker, MarkerTemplate, marker
 from rackinsert_ros.replay.shapes import VISIBLE_GROUPS, Shape, tendon_colour
 from rackinsert_ros.replay.urdf import ArmDescription
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.world.parts import PLUG, ROBOT
-from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.world.scene import SceneModel
+from rackinsert_ros.world.scene_parts import PLUG, ROBOT
 
 PATH_POINTS = 100  # at most
 _PATH_STEP = 0.001  # m between the path's points, until it has too many
@@ -40,7 +40,7 @@ class SceneView:
     viewer that stays open, name the trial `before`: each message then removes what only it had.
     """
 
-    def __init__(self, scene: Scene, info: TrialInfo, before: Self | None = None) -> None:
+    def __init__(self, scene: SceneModel, info: TrialInfo, before: Self | None = None) -> None:
         self.arm = ArmDescription(scene)
         model, parts = scene.model, scene.parts
         self._model, self._data, self._info = model, mujoco.MjData(model), info

@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.replay.messages import BASE_LINK, TOOL, WORLD
 from rackinsert_ros.replay.shapes import Shape, collision_shapes, mujoco_pose, visible_shapes
-from rackinsert_ros.world.parts import PLUG, ROBOT
-from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.world.scene import SceneModel
+from rackinsert_ros.world.scene_parts import PLUG, ROBOT
 
 BASE = "base"
 HALF_TURN = Pose((0, 0, 0), (0, 0, 1, 0))  # `base` in `base_link`
@@ -46,7 +46,7 @@ class Link:
 class ArmDescription:
     """`other_shapes` are the model's visible shapes that the URDF does not show."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: SceneModel) -> None:
         self._scene, self._model, parts = scene, scene.model, scene.parts
         model, self._joints = scene.model, parts.joints.tolist()
         self.links = [Link(BASE_LINK, WORLD, Pose())]

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import stats
 
 from rackinsert_ros.config import flattened
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array
 from rackinsert_ros.report.charts import histogram
 from rackinsert_ros.report.pages import caveats, write_page
@@ -116,7 +117,10 @@ class Pair:
 
 
 class Comparison:
+    """Raises `InputError` for runs of different benchmark versions."""
+
     def __init__(self, runs: Sequence[Run]) -> None:
+        _check_one_benchmark(runs)
         names = _short_names([run.path for run in runs])
         self.runs = dict(zip(names, runs, strict=True))
         self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
@@ -188,6 +192,18 @@ class Comparison:
             as_typed=as_typed,
             histogram=histogram,
             furthest_apart=_furthest_apart,
+        )
+
+
+def _check_one_benchmark(runs: Sequence[Run]) -> None:
+    oldest = min(runs, key=lambda run: run.results["benchmark_version"])
+    newest = max(runs, key=lambda run: run.results["benchmark_version"])
+    old = oldest.results["benchmark_version"]
+    new = newest.results["benchmark_version"]
+    if old != new:
+        raise InputError(
+            f"{as_typed(oldest.path)} is of benchmark version {old} and {as_typed(newest.path)} of "
+            f"{new}, in which a seed gives another trial; run the first one's controller again"
         )
 
 

@@ -36,10 +36,10 @@ _GROUPS = {  # of draws: title, unit, and units in one SI unit
     "force_bias": ("Force bias", "N", 1),
     "torque_bias": ("Torque bias", "N m", 1),
 }
-# Draws of the rack that are choices and not amounts, or too slight to be worth a row.
+# Draws that are choices and not amounts, or too slight to be worth a row.
 _NOT_SHOWN = re.compile(
     r"connector|port|occupied_.*|cable_side|(cable_anchor|start|.*_drift)_."
-    r"|plug_.*|.*_hue|.*_saturation|camera_.*_(error|tilt)_."
+    r"|start_joint.*|slide_.*|plug_.*|.*_hue|.*_saturation|camera_.*_(error|tilt)_."
 )
 
 

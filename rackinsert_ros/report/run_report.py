@@ -16,8 +16,8 @@ from rackinsert_ros.report.pages import caveats, shown_seed, write_page
 from rackinsert_ros.report.trial_charts import TrialCharts, draw_trial
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
-from rackinsert_ros.scoring import tiers
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.terms import most_points
 
 MAX_LISTED = 25
 MAX_DRAWN = 21  # all that `record: sample` keeps
@@ -42,10 +42,10 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         caveats=caveats(run),
         summary=run.results["summary"],
         columns=columns,
-        most=_most_points(run),
+        most=most_points(run.settings.profile),
         percentile=np.percentile,
         histogram=histogram,
-        on_rack=run.settings.setup.suite.cell == "rack",
+        has_loads=bool(run.trials) and "axial_force" in run.trials[0],
         connectors=connectors.by_connector(run.trials, varies),
         overall=connectors.figures(run.trials, varies) if run.trials else None,
         causes=failures.causes(failed),
@@ -58,18 +58,6 @@ def write_report(run: Run, path: Path | None = None) -> Path:
         last_images=last_images,
         settings=flattened(settings | {"versions": run.results["versions"]}),
     )
-
-
-def _most_points(run: Run) -> dict[str, float]:
-    profile = run.settings.profile
-    graded = profile.graded
-    if graded and run.settings.setup.suite.cell == "rack":
-        tier2, tier3 = graded.time + graded.axial_force + graded.side_load, graded.inserted
-    else:
-        tier2 = profile.duration.points + profile.jerk.points + profile.path.points
-        tier3 = tiers.INSERTED_POINTS
-    most = {"tier1": tiers.VALID_POINTS, "tier2": tier2, "tier3": tier3}
-    return most | {"total": sum(most.values())}
 
 
 def _drawn(run: Run, failed: list[TrialResult]) -> Iterator[tuple[TrialResult, TrialCharts | str]]:

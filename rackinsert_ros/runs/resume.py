@@ -6,6 +6,7 @@ from pathlib import Path
 from rackinsert_ros.config import merged, user_path
 from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.frames import BENCHMARK_VERSION
 from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.folder.seal import offer_seed
@@ -28,6 +29,7 @@ def find_resumed(resume: str | Path | bool, out: str | Path | None, options: Run
     folder = None if isinstance(resume, bool) else resume
     offer_seed(options.seed)
     run = Run(folder or out, warn=False)
+    check_can_resume(run)
     if out and user_path(out) != run.path:
         raise InputError("--resume goes on in the run's own folder; leave out --out")
     if name := first_difference(options, run.settings):
@@ -48,6 +50,16 @@ def first_difference(options: RunOptions, settings: RunSettings) -> str | None:
         if now != then:
             return name
     return None
+
+
+def check_can_resume(run: Run) -> None:
+    """Raises `InputError` if further trials would not be of the same benchmark as the stored."""
+    version = run.results["benchmark_version"]
+    if version != BENCHMARK_VERSION:
+        raise InputError(
+            f"{run.path} is of benchmark version {version}, and this release runs version "
+            f"{BENCHMARK_VERSION}, in which a seed gives another trial; start a new run"
+        )
 
 
 def _given_and_stored(

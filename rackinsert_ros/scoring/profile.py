@@ -1,10 +1,16 @@
 """A scoring profile: every number in the rules that a user may change."""
 
 from pathlib import Path
+from typing import Any, Literal, Self, get_args
 
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from rackinsert_ros.config import Config, load_extended
+
+TierTerm = Literal[
+    "insertion", "duration", "jerk", "path", "retries", "force_penalty", "contact_penalty"
+]
+GradedTerm = Literal["progress", "gentleness", "seating_time", "capped_contact_penalty"]
 
 
 class Ramp(Config):
@@ -33,7 +39,7 @@ class ForcePenalty(Config):
 
 
 class Graded(Config):
-    """The rack's points, which have no plateau: gentler and faster are always better."""
+    """The points of the terms that have no plateau: gentler and faster are always better."""
 
     inserted: NonNegativeFloat
     partial: NonNegativeFloat
@@ -47,6 +53,7 @@ class Graded(Config):
 class Profile(Config):
     """A rule set to None is off."""
 
+    terms: tuple[TierTerm | GradedTerm, ...]  # which count, in this order
     lateral_tolerance: NonNegativeFloat
     depth_tolerance: NonNegativeFloat
     duration: Ramp
@@ -64,7 +71,23 @@ class Profile(Config):
     faults_score_zero: bool
     damage_penalty: NonNegativeFloat = 50.0
     false_claim_penalty: NonNegativeFloat = 10.0
-    graded: Graded | None = None  # for trials on the rack, in place of the ramps and force_penalty
+    graded: Graded | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_terms(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "terms" in given:
+            return given
+        return given | {"terms": get_args(GradedTerm if given.get("graded") else TierTerm)}
+
+    @model_validator(mode="after")
+    def _terms_have_their_points(self) -> Self:
+        if len(set(self.terms)) < len(self.terms):
+            raise ValueError("terms: one is listed twice; remove it")
+        uses_graded = bool(set(self.terms) & set(get_args(GradedTerm)))
+        if uses_graded and self.graded is None:
+            raise ValueError("graded: the terms need it; give it, or start from the profile rack")
+        return self
 
 
 def load_profile(name: str | Path) -> Profile:

@@ -9,7 +9,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.assignments import as_yaml, nested_values, parse_value
 from rackinsert_ros.runs.settings import RunOptions, storable_values
 from rackinsert_ros.sweeps.size import check_size, limited_list
-from rackinsert_ros.world.suite import Suite, load_suite
+from rackinsert_ros.world.suite import Suite
 
 _PARAMETER = "param."
 
@@ -81,8 +81,6 @@ def with_values(options: RunOptions, values: Mapping[str, Any]) -> RunOptions:
     for key, value in values.items():
         if parameter := parameter_name(key):
             flags["param"] = merged(flags["param"], nested_values({parameter: value}))
-        elif key == "latency" and load_suite(flags["suite"]).cell == "board":
-            flags["latency"] = value  # the board's suites have no such key
         elif key != "suite":
             flags["set"] = merged(flags["set"], nested_values({key: value}))
     return validate(RunOptions, flags)

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 from rackinsert_ros.config import Config
 from rackinsert_ros.contract import CameraCalibration
 from rackinsert_ros.pose import Pose
-from rackinsert_ros.world.rack.settings import IN_ORDER, ONE_OR_TWO
+from rackinsert_ros.world.parts.settings import IN_ORDER, ONE_OR_TWO
 
 _Pixels = Annotated[int, Field(ge=1, le=4096)]
 _Offset = Annotated[float, Field(ge=-2, le=2)]

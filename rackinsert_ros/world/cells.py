@@ -1,34 +1,168 @@
 """The one place where a suite and a seed become a scene."""
 
-from rackinsert_ros.frames import TrialInfo
-from rackinsert_ros.world.board.draws import draw_trial
-from rackinsert_ros.world.board.scene import board_scene
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.world.assembly import Assembly, cell_xml, compile_cell
+from rackinsert_ros.world.conditions import (
+    draw_conditions,
+    draw_pose_error,
+    draw_start_offset,
+    rated_forces,
+)
+from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.home import check_home
+from rackinsert_ros.world.kinematics import Kinematics
 from rackinsert_ros.world.own_scene import own_scene
-from rackinsert_ros.world.rack.scene import rack_scene, stored_rack_scene
+from rackinsert_ros.world.parts import tool
+from rackinsert_ros.world.parts.arm import arm_model
+from rackinsert_ros.world.parts.arm_checks import check_arm
+from rackinsert_ros.world.parts.arm_file import Arm
+from rackinsert_ros.world.parts.cable import draw_cable
+from rackinsert_ros.world.parts.connector import Connector
+from rackinsert_ros.world.parts.fixture import Fixture, FixtureRequest
+from rackinsert_ros.world.parts.panel_offset import fit_panel
+from rackinsert_ros.world.parts.panel_stand import place_panel
+from rackinsert_ros.world.parts.placement import Placement
+from rackinsert_ros.world.parts.task_board import place_task_board
 from rackinsert_ros.world.scene import Scene
-from rackinsert_ros.world.suite import Suite
+from rackinsert_ros.world.scene_parts import Parts
+from rackinsert_ros.world.start_pose import Obstacle, StartSearch
+from rackinsert_ros.world.suite import Names, Suite
+
+_FIXTURES = {"panel": place_panel, "task_board": place_task_board}
 
 
-def build_scene(suite: Suite, seed: int) -> Scene:
-    """Draw a trial and compile it. Raises `InputError` if a file of the user's cannot serve."""
-    if suite.cell == "rack":
-        return rack_scene(suite, seed)
-    scene = _board_or_own_scene(suite, seed)
-    home = scene.start - scene.start_offset
-    source = "the suite's home" if suite.home else "the scene's home posture"
-    check_home(scene.model, scene.parts.joints, home, source, suite.layout.start_joints)
-    return scene
+@dataclass(frozen=True, eq=False)
+class Known:
+    """What is not to be drawn, because it was measured in a real cell or stored with a trial."""
+
+    draws: Mapping[str, float] = field(default_factory=dict)
+    mouth: Pose | None = None  # of the target, in `world`
+    start: Array | None = None  # the arm's joints. A trial that has started needs no more checks.
 
 
-def stored_scene(suite: Suite, info: TrialInfo) -> Scene:
-    """The scene of a trial that has run, even if its settings would be refused for a new one."""
-    if suite.cell == "rack":
-        return stored_rack_scene(suite, info.seed, info.task.socket_pose)
-    return _board_or_own_scene(suite, info.seed)
+def build_scene(suite: Suite, seed: int, known: Known | None = None) -> Scene:
+    """Draw a trial and compile it.
 
-
-def _board_or_own_scene(suite: Suite, seed: int) -> Scene:
+    Raises:
+        InputError: a file of the user's cannot serve, or the arm has no start pose for this seed.
+    """
+    known = known or Known()
+    draws = Draws(seed, known.draws)
     if suite.scene is not None:
-        return own_scene(suite.scene, suite, draw_trial(suite, seed))
-    return board_scene(suite, draw_trial(suite, seed))
+        return own_scene(suite.scene, suite, draws)
+    assert suite.arm is not None
+    if known.start is None:
+        check_arm(suite.arm)
+    return _built_scene(suite, suite.arm, seed, draws, known)
+
+
+def joint_names(suite: Suite) -> tuple[str, ...]:
+    """Those of the arm in any of the suite's trials."""
+    return arm_model(suite.arm).joints if suite.arm else suite.names.joints
+
+
+def _built_scene(suite: Suite, arm: Arm, seed: int, draws: Draws, known: Known) -> Scene:
+    connector = suite.connectors[draws.index("connector", len(suite.connectors))]
+    ports = suite.ports_of(connector.name)
+    port = ports[draws.index("port", len(ports))]
+    placement = functools.partial(_placement, arm)
+    request = FixtureRequest(suite, draws, connector, port, known.mouth, placement)
+    fixture = _FIXTURES[suite.fixture.kind](request)
+    cable = suite.cable and draw_cable(suite.cable, draws, fixture.cable_anchor, fixture.cable_side)
+    conditions = draw_conditions(suite, draws)
+    errors = suite.errors
+    grasp = tool.nominal_grasp(connector)
+    grasp_error = draw_pose_error(
+        draws, "grasp", errors.grasp_position, errors.grasp_orientation_deg
+    )
+    estimate = fixture.mouth @ conditions["socket_error"]
+
+    # The cable hangs from where the tip starts, so that must be known before there is a model.
+    joints = arm_model(arm).joints
+    start = known.start
+    start_offset = np.zeros(len(joints))
+    if start is None and suite.home is not None:
+        start_offset = draw_start_offset(suite, draws, len(joints))
+        start = _checked_home(suite, arm) + start_offset
+    if start is None:
+        away = draws.vector("start", suite.panel.start_position)
+        start_tip = estimate @ Pose(away - (0, 0, suite.panel.start_distance))
+    else:
+        start_tip = Kinematics(arm_model(arm).geometry, grasp).forward(start)
+
+    parts = Assembly(arm, connector, grasp @ grasp_error, start_tip @ grasp_error, fixture, cable)
+    xml = cell_xml(suite, draws, parts)
+    model = compile_cell(xml, arm.path)
+    names = Names(
+        joints=joints, socket_mouth=f"port/{port}/mouth", socket_bottom=f"port/{port}/bottom"
+    )
+    found = Parts(model, names)
+    if start is None:
+        search = StartSearch(model, found, grasp, arm_model(arm).home)
+        result = search.find([start_tip, estimate @ Pose((0, 0, connector.depth))])
+        if isinstance(result, Obstacle):
+            x, y, z = estimate.position
+            raise InputError(
+                f"the arm {arm.name} has no start pose for the port of seed {seed}, "
+                f"at {x:.2f}, {y:.2f}, {z:.2f} m{fixture.where}: {result.message}"
+            )
+        start = result
+    return Scene(
+        xml=xml,
+        model=model,
+        names=names,
+        parts=found,
+        max_joint_speed=arm.max_joint_speed,
+        start=start,
+        start_offset=start_offset,
+        connector=connector,
+        cable=cable,
+        data_sheet=_data_sheet(connector, suite.clearance_scale, port, fixture),
+        grasp=grasp,
+        grasp_error=grasp_error,
+        **conditions,
+    )
+
+
+def _checked_home(suite: Suite, arm: Arm) -> Array:
+    built = arm_model(arm)
+    home = np.array(suite.home)
+    if len(home) != len(built.joints):
+        raise InputError(
+            f"home: give {len(built.joints)} items, one for each joint of {arm.name}, not "
+            f"{len(home)}; or null, to start facing the port"
+        )
+    check_home(built.original, built.joint_ids, home, "the suite's home", suite.layout.start_joints)
+    return home
+
+
+def _data_sheet(connector: Connector, clearance_scale: float, port: str, fixture: Fixture) -> dict:
+    outline = connector.over_all_prongs(connector.outline.corners())
+    return {
+        "connector": connector.name,
+        "port": port,
+        "plug_size": connector.size,
+        "plug_outline": tuple(map(tuple, outline.round(9).tolist())),
+        "clearance": min(connector.clearance) * clearance_scale,
+        "panel": fixture.drawing,
+        **rated_forces(connector),
+    }
+
+
+@functools.cache
+def _placement(arm: Arm) -> Placement:
+    """The arm's own `panel_offset`, or else one at which it reaches the shipped suites' ports."""
+    if arm.panel_offset is not None:
+        return Placement(arm.panel_offset)
+    # Any scene with this arm will do, since the search for a fit passes over collisions.
+    suite = Suite.model_validate({"cell": "rack", "arm": arm, "connectors": ["rj45"]})
+    home = arm_model(arm).home
+    scene = build_scene(suite, 0, Known(mouth=Pose((0, 0, 1)), start=np.array(home)))
+    return fit_panel(StartSearch(scene.model, scene.parts, scene.grasp or Pose(), home))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import mujoco
 
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.world.parts import is_hinge, joint_label, joint_range
+from rackinsert_ros.world.scene_parts import is_hinge, joint_label, joint_range
 
 _MAX_ANGLE = 2 * math.pi + 0.02  # rad; a whole turn, even if it is written as 6.3
 _MAX_TRAVEL = 10.0  # m

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -12,15 +12,21 @@ from numpy.typing import ArrayLike
 from rackinsert_ros.contract import Task
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.vectors import Quaternion, clip, float_view, subtract, turn_between
-from rackinsert_ros.world.board.draws import draw_trial
-from rackinsert_ros.world.board.scene import board_scene
-from rackinsert_ros.world.parts import Parts
-from rackinsert_ros.world.simulation import Simulation
-from rackinsert_ros.world.suite import Suite
+from rackinsert_ros.world.parts.arm import arm_model
+from rackinsert_ros.world.parts.arm_file import shipped_arm
 
 _MAX_ITERATIONS = 60
 _LAST_STEP = 3e-4  # m or rad: Newton's step from an error this small leaves about 1e-7
 _MAX_ERROR = 0.2  # that one step tries to remove
+
+
+class BareArm(NamedTuple):
+    """A MuJoCo model of the joints alone, for the engine's kernels."""
+
+    model: mujoco.MjModel
+    data: mujoco.MjData
+    order: list[int]  # where each of the task's joints is in `qpos`
+    tip: int  # a body
 
 
 class Kinematics:
@@ -38,8 +44,7 @@ class Kinematics:
         self._tcp, self._position, self._quaternion = tcp.id, tcp.xpos, tcp.xquat
         self._jacobian, self._normal = np.empty((6, count)), np.empty((count, count))
         self._linear, self._angular = self._jacobian[:3], self._jacobian[3:]
-        self._to_tip, self._halves = tcp.xmat.reshape(3, 3).T, self._jacobian.reshape(2, 3, count)
-        self._order_array = np.array(self._order)
+        self.bare_arm = BareArm(self._model, self._data, self._order, tcp.id)
         self._error = np.empty(6)
         self._gradient, self._step = np.empty((2, count))
         self._qpos, self._errors = float_view(self._data.qpos), float_view(self._error)
@@ -54,21 +59,14 @@ class Kinematics:
 
     @classmethod
     def ur5e(cls, grasp: Pose) -> "Kinematics":
-        """For the board's arm. Pass `Task.grasp`."""
-        return cls(_board_arm(), grasp)
+        """For a UR5e at the origin of `world`. Pass `Task.grasp`."""
+        return cls(_ur5e(), grasp)
 
     def jacobian(self, joint_positions: ArrayLike) -> Array:
         """The 6 x n matrix from joint velocities to the tip's twist, as in `Command.tcp_twist`."""
         self._move(np.asarray(joint_positions, dtype=float).tolist())
         self._update_jacobian()
         return self._jacobian[:, self._order]
-
-    def linearise(self, joint_positions: Sequence[float]) -> tuple[list[float], Array]:
-        """The tip's pose as in `Pose.to_numbers`, and the Jacobian along the tip's own axes."""
-        turn = self._move(joint_positions)
-        self._update_jacobian()
-        jacobian = (self._to_tip @ self._halves).reshape(6, -1).take(self._order_array, 1)
-        return [*self._position.tolist(), *turn], jacobian
 
     def forward(self, joint_positions: ArrayLike) -> Pose:
         """The tip's pose. The positions are in rad or m, in the order of `Task.joint_names`."""
@@ -121,27 +119,6 @@ class Kinematics:
         return self._step.tolist()
 
 
-def describe_arm(model: mujoco.MjModel, data: mujoco.MjData, parts: Parts) -> dict[str, Any]:
-    """The arm's joints and wrist where they are now, in `world`, as plain values."""
-    joints = [
-        {
-            "id": joint,
-            "type": int(model.jnt_type[joint]),
-            "moves_wrist": int(model.jnt_bodyid[joint]) in parts.carriers,
-            "anchor": data.xanchor[joint].tolist(),
-            "axis": data.xaxis[joint].tolist(),
-            "position": float(data.qpos[model.jnt_qposadr[joint]]),
-            "low": low if math.isfinite(low) else None,
-            "high": high if math.isfinite(high) else None,
-        }
-        for joint, (low, high) in zip(parts.joints.tolist(), parts.ctrl_range.tolist(), strict=True)
-    ]
-    quaternion = np.empty(4)
-    mujoco.mju_mat2Quat(quaternion, data.site_xmat[parts.wrist])
-    wrist = Pose(data.site_xpos[parts.wrist], np.roll(quaternion, -1))
-    return {"joints": joints, "wrist": wrist.to_dict()}
-
-
 def _bare_arm(arm: Mapping[str, Any], grasp: Pose) -> mujoco.MjModel:
     """The arm's joints, named by their ids, and a body `tcp`. It is far quicker than the scene."""
     spec = mujoco.MjSpec()
@@ -168,6 +145,5 @@ def _bare_arm(arm: Mapping[str, Any], grasp: Pose) -> mujoco.MjModel:
 
 
 @functools.cache
-def _board_arm() -> dict[str, Any]:
-    board = Simulation(board_scene(Suite(), draw_trial(Suite(), 0)))
-    return describe_arm(board.model, board.data, board.parts)
+def _ur5e() -> dict[str, Any]:
+    return arm_model(shipped_arm("ur5e")).geometry

@@ -9,6 +9,7 @@ import numpy as np
 
 from rackinsert_ros.config import read_bytes
 from rackinsert_ros.errors import InputError, one_line, suggest
+from rackinsert_ros.pose import Pose
 
 MAX_SCENE_BYTES = 16 * 1024 * 1024
 MIN_TIMESTEP = 1e-9  # s
@@ -51,7 +52,7 @@ def compile_mjcf(path: Path) -> mujoco.MjModel:
             raise InputError(
                 f"{path} needs <composite> or the cable plugin, which MuJoCo 4 removed; "
                 'write the cable as <flexcomp dim="1"> with <elasticity>, '
-                "as in assets/cells/board/cell.xml.j2"
+                "as MuJoCo's manual shows for rods"
             ) from error
         raise InputError(f"{path} is not valid MJCF: {one_line(error)}; mend the file") from error
 
@@ -68,6 +69,23 @@ def check_numbers(model: mujoco.MjModel, path: Path) -> None:
                 raise InputError(
                     f"{path}: {name.replace('_', ' ')} has nan or inf; give finite numbers"
                 )
+
+
+def data_at_home(model: mujoco.MjModel) -> mujoco.MjData:
+    """A new state: the model's keyframe `home`, if it has one."""
+    data = mujoco.MjData(model)
+    key = names_of(model, "key").get("home")
+    if key is not None:
+        mujoco.mj_resetDataKeyframe(model, data, key)
+    return data
+
+
+def site_pose(data: mujoco.MjData, site: int) -> Pose:
+    """In `world`, as of the last `mj_kinematics`."""
+    quaternion = np.empty(4)
+    mujoco.mju_mat2Quat(quaternion, data.site_xmat[site])
+    w, x, y, z = quaternion.tolist()
+    return Pose(data.site_xpos[site], (x, y, z, w))
 
 
 def names_of(model: mujoco.MjModel, kind: str) -> dict[str, int]:

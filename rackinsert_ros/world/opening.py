@@ -5,7 +5,7 @@ import copy
 import mujoco
 import numpy as np
 
-from rackinsert_ros.world.parts import FIXTURE
+from rackinsert_ros.world.scene_parts import FIXTURE
 from rackinsert_ros.world.simulation import Simulation
 
 _DIRECTIONS = 32

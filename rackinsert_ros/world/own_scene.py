@@ -5,15 +5,23 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from rackinsert_ros.world.board.draws import TrialSpec
+from rackinsert_ros.world.conditions import draw_conditions, draw_start_offset, rated_forces
+from rackinsert_ros.world.contacts import stiffen_contacts
+from rackinsert_ros.world.draws import Draws
+from rackinsert_ros.world.home import check_home
 from rackinsert_ros.world.models import check_numbers, compile_mjcf, names_of, read_mjcf
-from rackinsert_ros.world.parts import Parts
+from rackinsert_ros.world.parts.cable import TAUT_SITES, draw_cable
 from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.world.scene_parts import Parts
 from rackinsert_ros.world.suite import Suite
 
 
-def own_scene(path: Path, suite: Suite, spec: TrialSpec) -> Scene:
-    """Of the board's draws, only the start offset and the socket's error apply."""
+def own_scene(path: Path, suite: Suite, draws: Draws) -> Scene:
+    """The MJCF file at `path` has the parts. The suite's connector gives only its forces.
+
+    Raises:
+        InputError: the file is no scene that a trial can run in.
+    """
     model = compile_mjcf(path)
     option = model.opt
     option.timestep = suite.timestep or option.timestep
@@ -22,16 +30,30 @@ def own_scene(path: Path, suite: Suite, spec: TrialSpec) -> Scene:
         option.gravity[:] = 0  # so that no weight is taken off the wrist's force
     check_numbers(model, path)
     parts = Parts(model, suite.names)
+    stiffen_contacts(model, parts)
+
     key = names_of(model, "key").get("home")
     qpos = model.qpos0 if key is None else model.key_qpos[key]
+    home = suite.home or qpos[parts.qpos]
+    source = "the suite's home" if suite.home else "the scene's home posture"
+    check_home(model, parts.joints, home, source, suite.layout.start_joints)
+    start_offset = draw_start_offset(suite, draws, len(parts.joints))
+
+    cable = None
+    if suite.cable and names_of(model, "site").keys() >= set(TAUT_SITES):
+        taut = suite.cable.model_copy(update={"kind": "taut"})
+        cable = draw_cable(taut, draws, model.site(TAUT_SITES[1]).pos, side=1)
+    connector = suite.connectors[0]
+    data_sheet = {"connector": "custom", "port": suite.names.socket_mouth}
     return Scene(
         xml=read_mjcf(path),
         model=model,
+        names=suite.names,
         parts=parts,
-        control_period=suite.control_period,
-        start=np.add(suite.home or qpos[parts.qpos], spec.start_offset),
-        start_offset=spec.start_offset,
-        socket_error=spec.socket_error,
-        draws={name: value for name, value in spec.draws().items() if name.startswith("socket")},
-        data_sheet={"connector": "custom", "port": suite.names.socket_mouth},
+        start=np.add(home, start_offset),
+        start_offset=start_offset,
+        connector=connector,
+        cable=cable,
+        data_sheet=data_sheet | rated_forces(connector),
+        **draw_conditions(suite, draws),
     )

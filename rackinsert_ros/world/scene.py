@@ -7,22 +7,43 @@ import mujoco
 import numpy as np
 
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.world.parts import Parts
-from rackinsert_ros.world.rack.draws import RackDraws
+from rackinsert_ros.world.parts.cable import Cable
+from rackinsert_ros.world.parts.connector import Connector
+from rackinsert_ros.world.scene_parts import Parts
+from rackinsert_ros.world.suite import Names
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SceneModel:
+    """All that it takes to show a scene."""
+
     xml: str
     model: mujoco.MjModel
+    names: Names
     parts: Parts
+    max_joint_speed: float = np.pi
+    """Of the arm's position targets, in rad/s or m/s. The default is a UR5e's."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(SceneModel):
+    """All that it takes to run a trial in it."""
+
     control_period: float
     start: Array
     """The arm's joint positions at time 0."""
     start_offset: Array
     """The drawn part of `start`."""
+    connector: Connector
+    grip: float | None
+    """N along the finger pads, above which the plug slips."""
+    cable: Cable | None
     socket_error: Pose
     """The estimate, in the true mouth's frame."""
+    latency_ticks: int
+    wrench_bias: Array
+    wrench_drift: Array
+    """Per second. Like the bias, it is a force and a torque."""
     draws: dict[str, float]
     """The drawn values by name, in SI units, for the results."""
     data_sheet: dict[str, Any]
@@ -31,11 +52,3 @@ class Scene:
     """The nominal tip in the wrist frame. By default, where the model has it."""
     grasp_error: Pose = field(default_factory=Pose)
     """The true tip, in the nominal tip's frame."""
-    max_joint_speed: float = np.pi
-    """Of the arm's position targets, in rad/s or m/s. The default is a UR5e's."""
-    latency_ticks: int = 0
-    wrench_bias: tuple[float, ...] = ()
-    wrench_drift: tuple[float, ...] = ()
-    """Per second. Like the bias, it is a force and a torque, or empty."""
-    rack: RackDraws | None = None
-    """On the rack: its connector, grip and cable, for the effects."""

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.world.parts import FIXTURE, ROBOT
+from rackinsert_ros.world.scene_parts import FIXTURE, ROBOT
 from rackinsert_ros.world.simulation import Simulation
 
 _MAX_SAG = 0.0005  # m
@@ -19,10 +19,10 @@ def check_scene(simulation: Simulation) -> None:
         InputError: the robot starts against a fixture, or its force sensor would go unread.
     """
     model, data, parts = simulation.model, simulation.data, simulation.parts
-    if simulation.contacts()[1]:
-        pair = next(
-            each for each in data.contact.geom if set(parts.roles[each]) == {ROBOT, FIXTURE}
-        )
+    for contact in data.contact:
+        pair = contact.geom
+        if contact.dist > contact.includemargin or set(parts.roles[pair]) != {ROBOT, FIXTURE}:
+            continue
         first, second = (model.body(model.geom_bodyid[geom]).name for geom in pair)
         raise InputError(
             f"the robot starts in contact with a fixture (bodies {first!r} and {second!r}), which "

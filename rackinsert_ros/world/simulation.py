@@ -1,8 +1,6 @@
-"""Steps a scene one control period at a time, and reads its ground truth."""
+"""One trial's MuJoCo model and data, and their ground truth. The engine steps them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 import mujoco
 import numpy as np
@@ -10,71 +8,48 @@ import numpy as np
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.frames import Port
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.vectors import float_view
-from rackinsert_ros.world.models import names_of
-from rackinsert_ros.world.parts import FIXTURE, PLUG, ROBOT
+from rackinsert_ros.world.models import data_at_home, site_pose
 from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.suite import MAX_STEPS_PER_TICK, whole_multiple
 
-# After any of these the state is not a solution of the physics.
-_FATAL_WARNINGS = [
+FATAL_WARNINGS = tuple(
     int(getattr(mujoco.mjtWarning, f"mjWARN_{name}"))
     for name in ("BADQPOS", "BADQVEL", "BADQACC", "CONTACTFULL", "CNSTRFULL")
-]
-_IN_GAP = 1  # of `mjContact.exclude`
+)
+"""After any of these the state is not a solution of the physics."""
 
 
 class DivergedError(Exception):
     """The physics blew up."""
 
 
-@dataclass(slots=True, eq=False)
-class Period:
-    """What happened between two ticks. The fields are those of `Frame`."""
-
-    forces: Array
-    touched: bool = False
-    off_limits: bool = False
-
-
 class Simulation:
-    """One trial's scene, at its start."""
+    """One trial's scene, at its start.
+
+    Attributes:
+        steps: physics steps in a control period.
+        force_reading: a live view of the wrist's force sensor, or zeros.
+        torque_reading: likewise.
+        tool_mass: kg, of all that hangs on the wrist sensor.
+        free_masses: the part of that in each free body that the tool holds, by body id.
+        is_oriented: whether the mouth's z points at the bottom, so that a plug's turn is judged.
+    """
 
     def __init__(self, scene: Scene) -> None:
-        self.scene, self.model, self.parts = scene, scene.model, scene.parts
+        self.scene = scene
+        self.model = scene.model
+        self.parts = scene.parts
         self.steps = _steps_per_tick(scene.control_period, self.model.opt.timestep)
-        self.data = mujoco.MjData(self.model)
-        self.after_step: list[Callable[[], None]] = []
-        """Each is called after every physics step."""
-        self.exerted: dict[str, Sequence[float]] = {}
-        """The force and torque that each effect puts on the plug's centre of mass, by its class."""
+        self.data = data_at_home(self.model)
         self._start()
-
-        self._shares_left = np.linspace(1, 0, self.steps + 1)[1:].tolist()
-        self._ctrl, self._arm_controls = float_view(self.data.ctrl), self.parts.ctrl.tolist()
-        self._contacts, self._warnings = self.data.contact, self.data.warning.number
-        self._site_positions = list(self.data.site_xpos)
-        self._site_rotations = list(self.data.site_xmat)
-        self._has_gaps = bool(self.model.geom_gap.any() or self.model.pair_gap.any())
-        self._contact_flags: dict[bytes, tuple[bool, bool]] = {}
-        self._force = self._sensor(self.parts.force)
-        self._torque = self._sensor(self.parts.torque)
-        self._quaternion = np.empty(4)
-        ends = [self.parts.mouth, self.parts.bottom]
-        bodies = self.model.site_bodyid[ends]
-        moves = self.model.body_weldid[bodies].any() or self.model.nmocap
-        self._fixed_target = None if moves else self.port(*ends)
-        self.tool_mass = math.fsum(self._tool_masses().values())
-        self._weight = (self.tool_mass * self.model.opt.gravity).tolist()
-        self._free_masses = [
-            (mass, self.data.qacc[self.model.body_dofadr[root] :][:3])
-            for root, mass in list(self._tool_masses().items())[1:]
-        ]
-
-    def _borne_weight(self) -> list[float]:
-        """A free body's weight reaches the wrist only as far as the body is not falling."""
-        falling = sum(mass * acceleration for mass, acceleration in self._free_masses)
-        return np.subtract(self._weight, falling).tolist()
+        self.force_reading = self._sensor(self.parts.force)
+        self.torque_reading = self._sensor(self.parts.torque)
+        masses = self._tool_masses()
+        self.tool_mass = math.fsum(masses.values())
+        self.free_masses = {body: masses[body] for body in self.parts.tool_bodies[1:]}
+        target = self.target()
+        axis = target.bottom - target.mouth.position
+        self.is_oriented = bool(target.mouth.rotation[:, 2] @ axis > 0.9999 * np.linalg.norm(axis))
 
     def _tool_masses(self) -> dict[int, float]:
         """What each of the tool's trees hangs on the wrist. A free body may bear its own weight."""
@@ -94,9 +69,6 @@ class Simulation:
 
     def _start(self) -> None:
         model, data, parts = self.model, self.data, self.parts
-        key = names_of(model, "key").get("home")
-        if key is not None:
-            mujoco.mj_resetDataKeyframe(model, data, key)
         data.qpos[parts.qpos] = self.scene.start
         data.ctrl[parts.ctrl] = data.qpos[parts.qpos]
         for servo, start in zip(parts.actuators, data.qpos[parts.qpos], strict=True):
@@ -116,79 +88,15 @@ class Simulation:
                 )
 
     def _sensor(self, sensor: int | None) -> Array:
-        """A live view of the reading, or zeros."""
         return np.zeros(3) if sensor is None else self.data.sensor(sensor).data
 
-    def set_points(self) -> list[float]:
+    def set_points(self) -> Array:
         """The arm's controls."""
-        return [self._ctrl[index] for index in self._arm_controls]
+        return self.data.ctrl[self.parts.ctrl]
 
-    def advance(self, targets: Iterable[float], start: Iterable[float] | None = None) -> Period:
-        """Run one control period, over which the arm's set points move evenly to `targets`.
-
-        They move from `start`, or else from where they are.
-        """
-        ctrl = self._ctrl
-        start = self.set_points() if start is None else start
-        ramps = [
-            (index, end, end - begin)
-            for index, begin, end in zip(self._arm_controls, start, targets, strict=True)
-        ]
-
-        def move_set_points() -> Iterator[None]:
-            for left in self._shares_left:
-                for index, end, change in ramps:
-                    ctrl[index] = end - left * change
-                yield
-
-        return self.run_period(move_set_points())
-
-    def run_period(self, actuation: Iterator[None]) -> Period:
-        """Take a physics step each time that `actuation` yields, which it does `steps` times."""
-        model, data, after_step = self.model, self.data, self.after_step
-        force, rotation = self._force, self._site_rotations[self.parts.wrist]
-        (u, v, w), forces = self._weight, []
-        touched = off_limits = False
-        try:
-            for _ in actuation:
-                mujoco.mj_step(model, data)
-                if self._free_masses:
-                    u, v, w = self._borne_weight()
-                (x, y, z), (a, b, c, d, e, f, g, h, i) = force.tolist(), rotation.tolist()
-                # force + weight @ rotation: the sensor's hold on the tool, less what bears it
-                forces.append(
-                    math.hypot(
-                        x + u * a + v * d + w * g,
-                        y + u * b + v * e + w * h,
-                        z + u * c + v * f + w * i,
-                    )
-                )
-                if data.ncon:
-                    plug, robot = self.contacts()
-                    touched, off_limits = touched or plug, off_limits or robot
-                for call in after_step:
-                    call()
-        except mujoco.FatalError as error:
-            raise DivergedError(one_line(error)) from error
-        if any(self._warnings.tolist()):
-            check_physics(data)
-        mujoco.mj_kinematics(model, data)  # mj_step leaves poses one step behind qpos
-        return Period(np.array(forces), touched, off_limits)
-
-    def contacts(self) -> tuple[bool, bool]:
-        """Whether the plug, and whether the robot, touches a fixture now."""
-        geoms = self._contacts.geom
-        if self._has_gaps:  # MuJoCo then also lists pairs that are near, and exert no force
-            geoms = geoms[self._contacts.exclude != _IN_GAP]
-        key = geoms.tobytes()
-        if key not in self._contact_flags:
-            pairs = np.sort(self.parts.roles[geoms]).tolist()
-            self._contact_flags[key] = [PLUG, FIXTURE] in pairs, [ROBOT, FIXTURE] in pairs
-        return self._contact_flags[key]
-
-    def wrench(self) -> list[float]:
+    def wrench(self) -> Array:
         """What acts on the tool. MuJoCo's sensors give the opposite: the arm's hold on it."""
-        return [-value for value in self._force.tolist() + self._torque.tolist()]
+        return -np.concatenate((self.force_reading, self.torque_reading))
 
     def joint_efforts(self) -> Array:
         """The torque or force that each of the arm's drives exerts, holding up the arm included."""
@@ -198,15 +106,16 @@ class Simulation:
         return driven + passive * data.qfrc_gravcomp[self.parts.dofs]
 
     def site_pose(self, site: int) -> Pose:
-        mujoco.mju_mat2Quat(self._quaternion, self._site_rotations[site])
-        w, x, y, z = self._quaternion.tolist()
-        return Pose(self._site_positions[site].tolist(), (x, y, z, w))
+        """In `world`."""
+        return site_pose(self.data, site)
 
     def port(self, mouth: int, bottom: int) -> Port:
-        return Port(self.site_pose(mouth), self._site_positions[bottom].copy())
+        """The one between these two sites."""
+        return Port(self.site_pose(mouth), self.data.site_xpos[bottom].copy())
 
     def target(self) -> Port:
-        return self._fixed_target or self.port(self.parts.mouth, self.parts.bottom)
+        """The port that the plug must go into."""
+        return self.port(self.parts.mouth, self.parts.bottom)
 
     def set_gripper(self, closed: bool) -> None:
         """Moves the fingers only: the plug is fixed to the gripper."""
@@ -218,7 +127,7 @@ class Simulation:
 def check_physics(data: mujoco.MjData) -> None:
     """Raise `DivergedError` if MuJoCo has warned that a step failed."""
     if (counts := data.warning.number).any():
-        for warning in (each for each in _FATAL_WARNINGS if counts[each]):
+        for warning in (each for each in FATAL_WARNINGS if counts[each]):
             raise DivergedError(mujoco.mju_warningText(warning, data.warning[warning].lastinfo))
 
 

@@ -1,7 +1,9 @@
-"""A suite says what a trial draws, and from which ranges."""
+"""A suite says which cell its trials are in, what they draw, and from which ranges."""
 
+import functools
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     Field,
@@ -13,22 +15,24 @@ from pydantic import (
     model_validator,
 )
 
-from rackinsert_ros.config import Config, ConfigPath, load_extended
+from rackinsert_ros.config import Config, ConfigPath, load_extended, merged, read_with_paths
 from rackinsert_ros.errors import InputError, suggest
-from rackinsert_ros.world.board.layout import PORTS
 from rackinsert_ros.world.camera_settings import CameraSettings
-from rackinsert_ros.world.rack.arm_file import Arm
-from rackinsert_ros.world.rack.connector import Connector
-from rackinsert_ros.world.rack.panel import PORT_NAMES
-from rackinsert_ros.world.rack.part_files import load_part
-from rackinsert_ros.world.rack.settings import (
+from rackinsert_ros.world.parts.arm_file import Arm
+from rackinsert_ros.world.parts.connector import Connector
+from rackinsert_ros.world.parts.fixture_file import FIXTURE_KEYS, FixtureFile, read_fixture
+from rackinsert_ros.world.parts.part_files import find_part, load_part
+from rackinsert_ros.world.parts.settings import (
     IN_ORDER,
     ONE_OR_TWO,
     AppearanceSwitches,
     CableRanges,
     GripRange,
     LatencyRange,
+    Layout,
     PanelRanges,
+    Table,
+    View,
 )
 
 JOINT_NAMES = (
@@ -39,12 +43,17 @@ JOINT_NAMES = (
     "wrist_2_joint",
     "wrist_3_joint",
 )
-HOME = (-0.1597, -1.3542, -1.6648, -1.6933, 1.5710, 1.4110)
-RACK_KEYS = ("arm", "panel", "cable", "grip", "latency", "clearance_scale", "appearance")
+MAX_JOINTS = 64
 MAX_TICKS = 1_000_000
 MAX_STEPS_PER_TICK = 1000
+# The keys that only place the arm before a port, and those that only change parts that we build.
+_START_KEYS = ("panel.start_distance", "panel.start_position")
+_BUILT_KEYS = (
+    *("friction", "clearance_scale", "appearance.lighting", "appearance.colours"),
+    *("errors.grasp_position", "errors.grasp_orientation_deg", *_START_KEYS, *FIXTURE_KEYS),
+)
 
-JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=64)]
+JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_JOINTS)]
 PerAxis = float | tuple[float, ...]
 _AS_IT_IS = PlainSerializer(lambda value: value)  # pydantic's own warns of a tuple in JSON
 Friction = Annotated[float, Field(gt=0, le=10)]
@@ -79,16 +88,6 @@ def check_whole_ticks(key: str, seconds: float, control_period: float) -> None:
         )
 
 
-class Layout(Config):
-    """Half-widths of uniform draws. The controller is told the result."""
-
-    board_position: float = Field(default=0.0, ge=0, le=0.1)
-    board_yaw_deg: float = Field(default=0.0, ge=0, le=180)
-    card_slide: float = Field(default=0.0, ge=0, le=0.06)
-    adapter_slide: float = Field(default=0.0, ge=0, le=0.09)
-    start_joints: float = Field(default=0.0, ge=0, le=0.5)
-
-
 class Errors(Config):
     """Half-widths of uniform draws, per axis. The controller is not told the result."""
 
@@ -104,7 +103,7 @@ class Noise(Config):
     force: float = Field(default=0.0, ge=0)  # Gaussian, one sigma
     torque: float = Field(default=0.0, ge=0)  # Gaussian, one sigma
     joint: float = Field(default=0.0, ge=0)  # uniform, half-width
-    # On the rack only: half-widths of uniform draws, per axis, once a trial. Drift is per second.
+    # Half-widths of uniform draws, per axis, once a trial. Drift is per second.
     force_bias: float = Field(default=0.0, ge=0)
     torque_bias: float = Field(default=0.0, ge=0)
     force_drift: float = Field(default=0.0, ge=0)
@@ -126,63 +125,80 @@ class Names(Config):
 
 
 class Suite(Config):
-    cell: Literal["board", "rack"] = "board"
+    """The keys of the file that `cell` names lie under those that are given.
+
+    A part's file is read here, so that stored settings need no other file.
+    """
+
+    cell: str = "board"
     time_limit: float = Field(default=30.0, gt=0)
     control_period: float = Field(default=0.02, ge=1e-5, le=1)
     timestep: float | None = Field(default=None, ge=1e-6)  # by default, the scene's
-    # On the rack, a connector's file is read here, so that stored settings need no other file.
-    connectors: tuple[str | Connector, ...] = Field(default=("sfp",), min_length=1)
-    ports: tuple[str, ...] = ("sfp0",)
-    friction: Annotated[tuple[Friction, Friction], ONE_OR_TWO, IN_ORDER] = (0.4, 0.4)
-    home: tuple[float, ...] | None = None  # by default, the scene's keyframe `home`
-    layout: Layout = Layout()
-    errors: Errors = Errors()
-    noise: Noise = Noise()
-    scene: ConfigPath | None = None
-    names: Names = Names()
     scoring: str = "default"  # the profile that a run uses, unless it names another
-    cameras: CameraSettings | None = None
-    # On the rack only.
+    # The parts.
+    scene: ConfigPath | None = None  # in place of the arm, the tool, the fixture and the table
+    names: Names = Names()
     arm: Arm | None = None
+    moving_fingers: bool = False
+    fixture: FixtureFile = Field(default=None, validate_default=True)
+    table: Table = Table()
+    view: View = View()
+    connectors: tuple[Connector, ...] = Field(default=(), min_length=1, validate_default=True)
+    cable: CableRanges | None = None
+    cameras: CameraSettings | None = None
+    # What is drawn.
+    ports: tuple[str, ...] = ()
+    home: tuple[float, ...] | None = None  # by default a scene's own, or else facing the port
+    layout: Layout = Layout()
     panel: PanelRanges = PanelRanges()
-    cable: CableRanges | None = CableRanges()
-    grip: GripRange = (65.0, 65.0)
-    latency: LatencyRange = (0.0, 0.0)
+    friction: Annotated[tuple[Friction, Friction], ONE_OR_TWO, IN_ORDER] = (0.4, 0.4)
+    grip: GripRange | None = None  # with none, the plug is fixed in the fingers
     clearance_scale: float = Field(default=1.0, ge=0.05, le=10)
     appearance: AppearanceSwitches = AppearanceSwitches()
+    errors: Errors = Errors()
+    noise: Noise = Noise()
+    latency: LatencyRange = (0.0, 0.0)
 
     @model_validator(mode="before")
     @classmethod
-    def _rack_defaults(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or given.get("cell") != "rack":
+    def _over_its_cell(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, dict):
             return given
-        return {"arm": "ur5e", "connectors": ["sfp"], "ports": [], "scoring": "rack"} | given
+        name = given.get("cell", cls.model_fields["cell"].default)
+        try:
+            cell = read_with_paths(find_part("cells", str(name), info))
+        except ValueError as error:
+            raise ValueError(f"cell: {error}") from None
+        if given.get("scene") is not None:
+            cell = {key: value for key, value in cell.items() if key not in ("arm", "home")}
+        return merged(cell, given)
+
+    @field_validator("fixture", mode="before")
+    @classmethod
+    def _read_fixture(cls, given: Any) -> Any:
+        return read_fixture(given)
 
     @field_validator("connectors", mode="before")
     @classmethod
     def _read_connectors(cls, given: Any, info: ValidationInfo) -> Any:
-        is_rack = info.data.get("cell") == "rack"
-        if is_rack and isinstance(given, str | Path):
+        if isinstance(given, str | Path):
             given = [given]
         if not isinstance(given, list | tuple):
             return given
-        if is_rack:
-            return [load_part(Connector, "connectors", each, info) for each in given]
-        for name in given:
-            if name not in ("sfp", "sc"):
-                raise ValueError(
-                    f"the board takes 'sfp' or 'sc', not {name!r:.60}; others need cell: rack"
-                )
-        return given
+        fixture = info.data.get("fixture")
+        return [
+            (fixture and fixture.own_connector(each))
+            or load_part(Connector, "connectors", each, info)
+            for each in given
+        ]
 
     @field_validator("ports")
     @classmethod
     def _known_ports(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-        cell = info.data.get("cell", "board")
-        known = PORT_NAMES if cell == "rack" else tuple(PORTS)
+        known = info.data["fixture"].ports() if "fixture" in info.data else names
         for name in names:
             if name not in known:
-                raise ValueError(f"the {cell} has no port {name!r}; {suggest(name, known)}")
+                raise ValueError(f"the cell has no port {name!r}; {suggest(name, known)}")
         return names
 
     @field_validator("arm", mode="before")
@@ -196,59 +212,73 @@ class Suite(Config):
         return None if given == "none" else given
 
     @model_validator(mode="after")
-    def _keys_of_its_cell(self) -> Self:
-        board = Suite.model_construct()
-        keys: tuple[str, ...]
-        if self.cell == "rack":
-            other, keys = "board", ("home", "layout", "scene", "names")
-        else:
-            other, keys = "rack", RACK_KEYS
-        wrong = [key for key in keys if getattr(self, key) != getattr(board, key)]
-        if self.cell == "board":
-            wrong += [f"noise.{key}" for key, value in self.noise if value and "_" in key]
-        if wrong:
-            raise ValueError(
-                f"{wrong[0]} applies to cell: {other}, and this suite's is {self.cell}"
-            )
-        if self.cell == "rack" and self.arm is None:
-            raise ValueError("arm: has no value; give one, or remove the key")
-        return self
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _in_whole_ticks(self) -> Self:
         if self.time_limit / self.control_period > MAX_TICKS:
             raise ValueError(f"time_limit: a trial may have at most {MAX_TICKS} ticks")
         if self.cameras:
             check_whole_ticks("cameras.period", self.cameras.period, self.control_period)
         for latency in self.latency:
             check_whole_ticks("latency", latency, self.control_period)
+        return self
+
+    @model_validator(mode="after")
+    def _every_key_applies(self) -> Self:
+        if self.scene is None:
+            self._check_built_cell()
+        else:
+            self._check_own_scene(self.scene)
+        return self
+
+    def _check_built_cell(self) -> None:
+        if self.arm is None:
+            raise ValueError("arm: has no value; give one, or remove the key")
+        if self.names != Names():
+            raise ValueError("names: these apply to a scene of your own; set scene too")
+        foreign = [key for key in FIXTURE_KEYS if key not in self.fixture.placed_by]
+        if key := self.first_changed(foreign):
+            raise ValueError(f"{key} does not apply to this cell's {self.fixture.kind}")
+        if self.home is None and self.layout.start_joints:
+            raise ValueError("layout.start_joints is about home; give home too")
+        if self.home is not None and (key := self.first_changed(_START_KEYS)):
+            raise ValueError(
+                f"{key} does not apply to an arm that starts at home; set home to null"
+            )
+        if self.cable and self.cable.kind == "rod" and self.cable.pull != CableRanges().pull:
+            raise ValueError("cable.pull does not apply to a rod; set cable.kind to taut")
+        for connector in self.connectors:
+            if not self.ports_of(connector.name):
+                raise ValueError(
+                    f"ports: none takes {connector.name}; add one, or write [] for all, "
+                    "or use cell: rack, whose panel takes any connector"
+                )
+
+    def _check_own_scene(self, scene: Path) -> None:
         count = len(self.names.joints)
         for name, values in (("home", self.home), ("names.actuators", self.names.actuators)):
             if values is not None and len(values) != count:
                 raise ValueError(
                     f"{name}: give {count} items, one for each joint, not {len(values)}"
                 )
-        for connector in self.connector_names:
-            if not self.ports_of(connector):
-                raise ValueError(f"ports: none takes {connector}; add one, or write [] for all")
-        if self.scene is None and self.names != Names():
-            raise ValueError("names: these apply to a scene of your own; set scene too")
-        if self.scene is not None and (key := self._needs_our_scene()):
+        key = self.first_changed(("arm", *_BUILT_KEYS))
+        if len(self.connectors) > 1:
+            key = "connectors"
+        if len(self.ports) > 1:
+            key = "ports"
+        if key:
             raise ValueError(
-                f"{key} varies the built-in scene, and cannot apply to {self.scene.name}; "
+                f"{key} varies the built-in scene, and cannot apply to {scene.name}; "
                 "use a suite without it, such as nominal"
             )
-        return self
 
-    def _needs_our_scene(self) -> str | None:
-        varied = {
-            "connectors": self.connectors != ("sfp",),
-            "ports": self.ports != ("sfp0",),
-            "friction": self.friction != (0.4, 0.4),
-            **{f"layout.{k}": v for k, v in self.layout if k != "start_joints"},
-            **{f"errors.{k}": v for k, v in self.errors if k.startswith("grasp")},
-        }
-        return next((key for key, value in varied.items() if value), None)
+    def first_changed(self, keys: Iterable[str]) -> str | None:
+        """The first of these dotted keys whose value is not the one that does nothing."""
+        for key in keys:
+            group, *inner = key.split(".")
+            value = functools.reduce(getattr, inner, getattr(self, group))
+            default = functools.reduce(getattr, inner, Suite.model_fields[group].default)
+            if value != default:
+                return key
+        return None
 
     @property
     def user_model(self) -> Path | None:
@@ -263,26 +293,30 @@ class Suite(Config):
 
     @property
     def connector_names(self) -> list[str]:
-        return [each if isinstance(each, str) else each.name for each in self.connectors]
+        return [each.name for each in self.connectors]
 
     def ports_of(self, connector: str) -> list[str]:
-        if self.cell == "rack":
-            return list(self.ports or PORT_NAMES)
-        return [port for port in self.ports or PORTS if PORTS[port] == connector]
+        """Those that a trial with the connector of this name may draw."""
+        fitting = self.fixture.ports(connector)
+        return [port for port in self.ports or fitting if port in fitting]
 
     @property
     def varies(self) -> bool:
         """Whether two seeds can give different trials."""
-        targets = {(name, port) for name in self.connector_names for port in self.ports_of(name)}
+        panel = self.panel
         widths = [value for group in (self.layout, self.errors, self.noise) for _, value in group]
         widths += [self.cameras and self.cameras.varies, *dict(self.appearance).values()]
-        ranges = [self.friction]
-        if self.cell == "rack":
-            panel = self.panel
-            widths += [panel.position, panel.yaw_deg, panel.roll_deg, panel.start_position]
-            widths += [0 < panel.occupied < 1, self.cable is not None]
-            ranges += [panel.tilt_deg, self.grip, self.latency]
-        return len(targets) > 1 or any(low < high for low, high in ranges) or any(widths)
+        widths += [panel.position, panel.yaw_deg, panel.roll_deg, panel.start_position]
+        widths.append(0 < panel.occupied < 1)
+        ranges = [self.friction, self.latency, panel.tilt_deg, self.grip or (0, 0)]
+        if self.cable:
+            ranges += [self.cable.pull, self.cable.stiffness]
+        if self.scene is None:
+            targets = {
+                (name, port) for name in self.connector_names for port in self.ports_of(name)
+            }
+            widths += [len(targets) > 1, self.cable and self.fixture.draws_cable_anchor]
+        return any(low < high for low, high in ranges) or any(widths)
 
 
 def load_suite(

@@ -1,4 +1,4 @@
-"""Fills in the MJCF templates of a cell."""
+"""Fills in the MJCF templates of a cell's parts."""
 
 import functools
 
@@ -10,11 +10,15 @@ from rackinsert_ros.config import share_folder
 from rackinsert_ros.pose import Pose
 
 
+def render(template: str, **values: object) -> str:
+    """Fill in `assets/parts/TEMPLATE.xml.j2`, which may use the filters `numbers` and `placed`."""
+    return _environment().get_template(f"{template}.xml.j2").render(values)
+
+
 @functools.cache
-def templates(cell: str) -> jinja2.Environment:
-    """Those in `assets/cells/CELL`, with the filters `numbers` and `placed`."""
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(share_folder() / "assets" / "cells" / cell),
+        loader=jinja2.FileSystemLoader(share_folder() / "assets" / "parts"),
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: f"{value:.12g}" if isinstance(value, float) else value,
         trim_blocks=True,

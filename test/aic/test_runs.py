@@ -4,12 +4,12 @@ import shutil
 
 import numpy as np
 import pytest
+from rackinsert_ros.engine.repeat import simulate_again
 from support.display import needs_opengl
 
 from rackinsert_ros import evaluate
 from rackinsert_ros.control.host import load_controller
 from rackinsert_ros.control.runner import run_trial
-from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.suite import load_suite

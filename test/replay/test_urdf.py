@@ -18,7 +18,7 @@ from rackinsert_ros.replay.bag_writer import bag_messages, typestore
 from rackinsert_ros.replay.messages import TF
 from rackinsert_ros.replay.transforms import Transforms
 from rackinsert_ros.replay.urdf import ArmDescription
-from rackinsert_ros.world.parts import ROBOT
+from rackinsert_ros.world.scene_parts import ROBOT
 from rackinsert_ros.world.suite import load_suite
 
 

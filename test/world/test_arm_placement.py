@@ -6,16 +6,16 @@ from types import SimpleNamespace
 import mujoco
 import numpy as np
 import pytest
+from rackinsert_ros.engine.repeat import simulate_again
 from support.arms import own_arm
 from support.trials import scored
 
-from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.cells import build_scene
-from rackinsert_ros.world.rack import scene as rack
-from rackinsert_ros.world.rack.panel_offset import fit_panel
-from rackinsert_ros.world.rack.placement import Placement
+from rackinsert_ros.world.parts import scene as rack
+from rackinsert_ros.world.parts.panel_offset import fit_panel
+from rackinsert_ros.world.parts.placement import Placement
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import load_suite
 

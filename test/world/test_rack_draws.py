@@ -5,12 +5,12 @@ import json
 import mujoco
 import numpy as np
 import pytest
+from rackinsert_ros.world.parts.draws import draw_rack
 from support.processes import CHECKOUT
 
 from rackinsert_ros import Pose
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.world.rack.draws import draw_rack
 from rackinsert_ros.world.suite import load_suite
 
 # A seed of a released suite is the same trial for ever: add to this file, and never change it.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rackinsert_ros.contract import Task
-from rackinsert_ros.world.rack.panel import PORT_NAMES
+from rackinsert_ros.world.parts.panel import PORT_NAMES
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Checks what a controller returned, and finds its kind."""
+"""Checks what a controller returned."""
 
 import re
 from collections.abc import Mapping
@@ -7,36 +7,22 @@ from typing import Any
 import numpy as np
 
 from rackinsert_ros.contract import Command, Task
-from rackinsert_ros.engine.commands.clamped_impedance import ClampedImpedance
-from rackinsert_ros.engine.commands.impedance import Impedance
-from rackinsert_ros.engine.commands.joint_positions import JointPositions
-from rackinsert_ros.engine.commands.joint_velocities import JointVelocities
-from rackinsert_ros.engine.commands.kind import CommandKind
-from rackinsert_ros.engine.commands.tcp_pose import TcpPose
-from rackinsert_ros.engine.commands.tcp_twist import TcpTwist
-from rackinsert_ros.engine.commands.values import ControllerError, as_array
+from rackinsert_ros.engine.commands.values import (
+    ControllerError,
+    as_array,
+    gain_matrix,
+    non_negative,
+    unit_pose,
+    vector,
+)
 
-__all__ = ["FINAL_STAGES", "KINDS", "STAGE_PATTERN", "ControllerError", "checked", "kind_of"]
+__all__ = ["FINAL_STAGES", "STAGE_PATTERN", "ControllerError", "checked"]
 
-KINDS: list[type[CommandKind]] = [
-    ClampedImpedance,
-    Impedance,
-    TcpPose,
-    JointPositions,
-    TcpTwist,
-    JointVelocities,
-]
-"""A command is of the first kind that applies."""
 STAGE_PATTERN = "[A-Za-z][A-Za-z0-9_]{0,31}"
 FINAL_STAGES = ("SUCCESS", "FAIL")
 MAX_LOG_NAMES = 64  # in one trial
 _MAX_LOG_VALUES = _MAX_LOG_NAME_LENGTH = 64
 _STAGE = re.compile(STAGE_PATTERN)
-
-
-def kind_of(command: Command) -> type[CommandKind]:
-    """Of a command that has been checked."""
-    return next(kind for kind in KINDS if kind.applies(command))
 
 
 def checked(command: object, task: Task) -> Command:
@@ -60,7 +46,50 @@ def checked(command: object, task: Task) -> Command:
     if not (gripper is None or isinstance(gripper, bool | np.bool_)):
         raise ControllerError(f"gripper must be True, False or None, not {gripper!r:.60}")
     log = None if command.log is None else _checked_log(command.log)
-    return Command(stage=stage, log=log, gripper=gripper, **kind_of(command).check(command, task))
+    values = _checked_target(command, task)
+    if command.wrench_limit is not None or command.compliance_center is not None:
+        values |= _checked_clamp(command)
+    elif command.stiffness is not None:
+        values |= _checked_gains(command, task)
+    elif command.damping is not None or command.wrench is not None:
+        raise ControllerError("damping and wrench need a stiffness too, which may be zeros")
+    if command.wrench is not None:
+        values["wrench"] = vector("wrench", command.wrench, 6)
+    return Command(stage=stage, log=log, gripper=gripper, **values)
+
+
+def _checked_target(command: Command, task: Task) -> dict[str, Any]:
+    count = len(task.joint_names)
+    if command.tcp_pose is not None:
+        return {"tcp_pose": unit_pose("tcp_pose", command.tcp_pose)}
+    if command.joint_positions is not None:
+        return {"joint_positions": vector("joint_positions", command.joint_positions, count)}
+    if command.tcp_twist is not None:
+        return {"tcp_twist": vector("tcp_twist", command.tcp_twist, 6)}
+    return {"joint_velocities": vector("joint_velocities", command.joint_velocities, count)}
+
+
+def _checked_gains(command: Command, task: Task) -> dict[str, Any]:
+    is_cartesian = command.tcp_pose is not None or command.tcp_twist is not None
+    size = 6 if is_cartesian else len(task.joint_names)
+    values = {"stiffness": non_negative("stiffness", command.stiffness, size)}
+    if command.damping is not None:
+        values["damping"] = non_negative("damping", command.damping, size)
+    return values
+
+
+def _checked_clamp(command: Command) -> dict[str, Any]:
+    for name in ("wrench_limit", "tcp_pose", "stiffness", "damping"):
+        if getattr(command, name) is None:
+            raise ControllerError(f"an impedance with a limit or a centre needs {name} too")
+    values = {
+        "stiffness": gain_matrix("stiffness", command.stiffness),
+        "damping": gain_matrix("damping", command.damping),
+        "wrench_limit": non_negative("wrench_limit", command.wrench_limit, 6),
+    }
+    if command.compliance_center is not None:
+        values["compliance_center"] = vector("compliance_center", command.compliance_center, 3)
+    return values
 
 
 def _checked_log(log: object) -> dict[str, Any]:

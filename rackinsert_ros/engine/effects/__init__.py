@@ -1,10 +1,47 @@
-"""The effects that a trial may have. A new one is a file here, and an entry in `EFFECTS`."""
+"""The effects that a trial may have. A new one is a module here, and a line in each list below."""
 
-from rackinsert_ros.engine.effects.cable import Cable
-from rackinsert_ros.engine.effects.damage import Damage
+import numpy as np
+
+from rackinsert_ros.engine.effects import cable, damage, latch, slip
 from rackinsert_ros.engine.effects.effect import Effect
-from rackinsert_ros.engine.effects.latch import Latch
-from rackinsert_ros.engine.effects.slip import Slip
+from rackinsert_ros.engine.kernels.compiler import Record, kernel
+from rackinsert_ros.engine.kernels.physics import release_plug
 
-EFFECTS: list[type[Effect]] = [Damage, Latch, Slip, Cable]
-"""They act in this order, and the first to end the trial gives the reason."""
+EFFECTS: tuple[type[Effect], ...] = (damage.Damage, latch.Latch, slip.Slip, cable.TautCable)
+"""The first of these to end the trial gives the reason."""
+
+STATE = np.dtype(
+    [
+        ("latch", latch.STATE),
+        ("damage", damage.STATE),
+        ("slip", slip.STATE),
+        ("cable", cable.STATE),
+    ]
+)
+
+
+@kernel
+def after_step(effects: Record, physics: Record) -> None:
+    """The latch comes first, since its force is among the loads that do damage."""
+    release_plug(physics)
+    if effects.latch.applies:
+        latch.after_step(effects.latch, physics)
+    if effects.damage.applies:
+        damage.after_step(effects.damage, physics)
+    if effects.slip.applies:
+        slip.after_step(effects.slip)
+    if effects.cable.applies:
+        cable.after_step(effects.cable, physics)
+
+
+@kernel
+def after_tick(effects: Record) -> None:
+    """Let each effect write its report."""
+    if effects.latch.applies:
+        latch.after_tick(effects.latch)
+    if effects.damage.applies:
+        damage.after_tick(effects.damage)
+    if effects.slip.applies:
+        slip.after_tick(effects.slip)
+    if effects.cable.applies:
+        cable.after_tick(effects.cable)

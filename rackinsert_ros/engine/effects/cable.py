@@ -1,44 +1,71 @@
-"""The cable's pull and bending moment on the plug.
+"""A taut cable's pull and bending moment on the plug.
 
-The cable is taut, from the plug to a reel that takes up its slack, and is taken to be at rest at
-every tick. A cable of simulated segments would cost three times as much as all else together.
+It runs from the plug to a reel that takes up its slack, and is taken to be at rest at every step.
 """
 
 import math
 
-import mujoco
+import numpy as np
 
-from rackinsert_ros.engine.effects.plug import PlugEffect
-from rackinsert_ros.vectors import add, cross, float_view, subtract
-from rackinsert_ros.world.scene import Scene
+from rackinsert_ros.engine.effects.effect import Effect
+from rackinsert_ros.engine.kernels.compiler import Record, kernel
+from rackinsert_ros.engine.kernels.native import SPAN, floats
+from rackinsert_ros.engine.kernels.physics import push_plug, site_position, site_z_axis
+from rackinsert_ros.engine.kernels.state import State
+from rackinsert_ros.vectors import add, cross, norm, scaled, subtract
+from rackinsert_ros.world.models import names_of
+from rackinsert_ros.world.parts.cable import TAUT_SITES
 from rackinsert_ros.world.simulation import Simulation
 
 _REEL_STIFFNESS = 15.0  # N/m
 _BEND_LENGTH = 0.1  # m, over which the cable turns from the plug's direction to the reel's
 
+STATE = np.dtype(
+    [
+        ("applies", np.intp),
+        ("report", SPAN),
+        ("plug_end", np.intp),  # a site, whose z is the way in which the cable leaves
+        ("reel", np.intp),  # a site
+        ("first_length", float),
+        ("first_pull", float),
+        ("bending_stiffness", float),
+        ("pull", float),
+    ]
+)
 
-class Cable(PlugEffect):
+
+class TautCable(Effect):
+    name = "cable"
+    reports = ("cable_pull",)
+
     @staticmethod
-    def applies(scene: Scene) -> bool:
-        return scene.rack is not None and scene.rack.cable is not None
+    def applies(simulation: Simulation) -> bool:
+        has_ends = names_of(simulation.model, "site").keys() >= set(TAUT_SITES)
+        return has_ends and simulation.scene.cable is not None
 
-    def __init__(self, simulation: Simulation) -> None:
-        super().__init__(simulation)
-        assert self.rack.cable is not None
-        self._cable, self._anchor = self.rack.cable, self.rack.cable.anchor.tolist()
-        site = simulation.data.site("cable/plug")
-        self._end, self._end_rotation = float_view(site.xpos), float_view(site.xmat)
-        self._first_length = math.dist(self._anchor, self._end)
-        self.after_period()
-        mujoco.mj_forward(simulation.model, simulation.data)  # so that the first wrench has it
+    def __init__(self, state: State, simulation: Simulation) -> None:
+        cable = simulation.scene.cable
+        assert cable is not None
+        plug_end, reel = (simulation.data.site(name) for name in TAUT_SITES)
+        state.set(plug_end=plug_end.id, reel=reel.id)
+        state.set(first_length=math.dist(plug_end.xpos, reel.xpos), first_pull=cable.pull)
+        state.set(bending_stiffness=cable.stiffness)
 
-    def after_period(self) -> dict[str, float]:
-        length = math.dist(self._anchor, self._end)
-        towards = add((0, 0, 0), subtract(self._anchor, self._end), 1 / length)
-        pull = max(self._cable.pull + _REEL_STIFFNESS * (length - self._first_length), 0.0)
-        # A cantilever: its root takes the moment 3 EI angle / length, and the shear that gives it.
-        bend = cross(self._end_rotation[2::3], towards)
-        moment = add((0, 0, 0), bend, 3 * self._cable.stiffness / _BEND_LENGTH)
-        shear = add((0, 0, 0), cross(moment, towards), 1 / _BEND_LENGTH)
-        self.exert(add(shear, towards, pull), self._end, moment)
-        return {"cable_pull": pull}
+
+@kernel
+def after_step(cable: Record, physics: Record) -> None:
+    end = site_position(physics, cable.plug_end)
+    to_reel = subtract(site_position(physics, cable.reel), end)
+    length = norm(to_reel)
+    towards = scaled(to_reel, 1 / length)
+    cable.pull = max(cable.first_pull + _REEL_STIFFNESS * (length - cable.first_length), 0.0)
+    # A cantilever: its root takes the moment 3 EI angle / length, and the shear that gives it.
+    bend = cross(site_z_axis(physics, cable.plug_end), towards)
+    moment = scaled(bend, 3 * cable.bending_stiffness / _BEND_LENGTH)
+    shear = scaled(cross(moment, towards), 1 / _BEND_LENGTH)
+    push_plug(physics, add(shear, towards, cable.pull), end, moment)
+
+
+@kernel
+def after_tick(cable: Record) -> None:
+    floats(cable.report)[0] = cable.pull

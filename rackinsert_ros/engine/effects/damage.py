@@ -1,63 +1,82 @@
-"""The connector breaks when the load between plug and panel passes one of its three limits."""
+"""The connector breaks when the load between plug and fixtures passes one of its three limits.
+
+The loads are along and across the target port's axis.
+"""
 
 import math
 
-from rackinsert_ros.engine.effects.plug import PlugEffect
+import numpy as np
+
+from rackinsert_ros.engine.effects.effect import Effect
+from rackinsert_ros.engine.kernels.compiler import Record, kernel
+from rackinsert_ros.engine.kernels.native import SPAN, floats
+from rackinsert_ros.engine.kernels.physics import tip_in_port, vector_at
+from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.frames import Ending
-from rackinsert_ros.vectors import add, cross, float_view, subtract
+from rackinsert_ros.vectors import add, cross, dot, norm
 from rackinsert_ros.world.simulation import Simulation
 
 _SMOOTHING_TIME = 0.01  # s; a single step's force in an impact depends on the time step
-_LOADS = (  # its name, its limit's, and its unit
-    ("axial_force", "damage_force", "N"),
-    ("side_force", "side_force_limit", "N"),
-    ("bending_moment", "bending_limit", "N m"),
+_LIMITS = ("damage_force", "side_force_limit", "bending_limit")
+_UNITS = ("N", "N", "N m")
+_WHOLE = -1
+
+STATE = np.dtype(
+    [
+        ("applies", np.intp),
+        ("report", SPAN),
+        ("limits", float, 3),
+        ("smoothing", float),  # the share of a step's loads in the smoothed ones
+        ("loads", float, 3),
+        ("peaks", float, 3),  # of this tick
+        ("broken_by", np.intp),  # the first load to pass its limit
+        ("breaking_load", float),  # its peak
+    ]
 )
 
 
-class Damage(PlugEffect):
-    """The loads are those of contacts, along and across the port's axis, with the latch's."""
+class Damage(Effect):
+    name = "damage"
+    reports = ("axial_force", "side_force", "bending_moment")
 
-    def __init__(self, simulation: Simulation) -> None:
-        super().__init__(simulation)
-        model, data = simulation.model, simulation.data
-        self._data = data
-        self._limits = self.rack.connector.limits
-        # MuJoCo sums all outside forces on a body, as a torque and a force at its tree's centre.
-        self._total = float_view(data.cfrc_ext[self.body])
-        self._tree_centre = float_view(data.subtree_com[model.body_rootid[self.body]])
-        self._share = 1 - math.exp(-model.opt.timestep / _SMOOTHING_TIME)
-        self._loads, self._peaks = [0.0] * 3, [0.0] * 3
+    @staticmethod
+    def applies(simulation: Simulation) -> bool:
+        return True
 
-    def after_step(self) -> None:
-        if self._data.ncon or any(self.exerted.get("Latch", ())):
-            now = self._measure()
-        elif max(self._loads) > 1e-6:
-            now = (0.0, 0.0, 0.0)
-        else:
-            return
-        for index, value in enumerate(now):
-            self._loads[index] += self._share * (value - self._loads[index])
-            self._peaks[index] = max(self._peaks[index], self._loads[index])
+    def __init__(self, state: State, simulation: Simulation) -> None:
+        self._limits = [simulation.scene.connector.limits[name] for name in _LIMITS]
+        smoothing = 1 - math.exp(-simulation.model.opt.timestep / _SMOOTHING_TIME)
+        state.set(limits=self._limits, smoothing=smoothing, broken_by=_WHOLE)
+        self._broken_by = state.view("broken_by")
+        self._breaking_load = state.view("breaking_load")
 
-    def _measure(self) -> tuple[float, float, float]:
-        # The port bears the bending at its mouth, once the tip is past that.
-        root = add(self.tip, self.axis, -max(self.depth(), 0.0))
-        total, cable = self._total.tolist(), self.exerted.get("Cable", (0.0,) * 6)
-        force = subtract(total[3:], cable[:3])
-        torque = add(total[:3], cross(subtract(self._tree_centre, root), total[3:]))
-        torque = subtract(torque, add(cable[3:], cross(subtract(self.centre, root), cable[:3])))
-        (x, y, z), (u, v, w) = force, self.axis
-        side, bending = cross(force, self.axis), cross(torque, self.axis)
-        return abs(x * u + y * v + z * w), math.hypot(*side), math.hypot(*bending)
+    def ending(self) -> Ending | None:
+        load = self._broken_by.item()
+        if load == _WHOLE:
+            return None
+        name = self.reports[load].replace("_", " ")
+        amount = f"{self._breaking_load.item():.3g} {_UNITS[load]}"
+        return Ending("damaged", f"{name} of {amount}, over the limit of {self._limits[load]:g}")
 
-    def after_period(self) -> dict[str, float]:
-        peaks, self._peaks = self._peaks, [0.0] * 3
-        for peak, (name, limit_name, unit) in zip(peaks, _LOADS, strict=True):
-            limit = self._limits[limit_name]
-            if peak > limit and not self.ending:
-                cause = (
-                    f"{name.replace('_', ' ')} of {peak:.3g} {unit}, over the limit of {limit:g}"
-                )
-                self.ending = Ending("damaged", cause)
-        return {name: peak for peak, (name, _, _) in zip(peaks, _LOADS, strict=True)}
+
+@kernel
+def after_step(damage: Record, physics: Record) -> None:
+    axis, _, depth, _ = tip_in_port(physics, physics.mouth, physics.bottom)
+    force = vector_at(physics.port_force, 0)
+    # The port bears the bending at its mouth, once the tip is past that.
+    torque = add(vector_at(physics.port_torque, 0), cross(axis, force), max(depth, 0.0))
+    now = abs(dot(force, axis)), norm(cross(force, axis)), norm(cross(torque, axis))
+    for load in range(3):
+        damage.loads[load] += damage.smoothing * (now[load] - damage.loads[load])
+        damage.peaks[load] = max(damage.peaks[load], damage.loads[load])
+        if damage.broken_by == _WHOLE and damage.loads[load] > damage.limits[load]:
+            damage.broken_by = load
+        if damage.broken_by == load:
+            damage.breaking_load = damage.peaks[load]
+
+
+@kernel
+def after_tick(damage: Record) -> None:
+    for load in range(3):
+        floats(damage.report)[load] = damage.peaks[load]
+        damage.peaks[load] = 0.0

@@ -1,31 +1,36 @@
 """What an effect is: physics that MuJoCo's model does not hold, such as a latch."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
+from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.frames import Ending
-from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.simulation import Simulation
 
 
 class Effect(ABC):
-    """It acts between physics steps, and may end the trial."""
+    """Python's side of an effect. Its module also has its `STATE` and its kernels.
 
-    ending: Ending | None = None
-    """Once this is set, the trial ends with the control period."""
-    defers_success: bool = False
-    """While this is true, a claim of `SUCCESS` holds the arm still, and does not end the trial."""
+    Making one fills in the state. Each state has the fields `applies` and `report`, a span.
+    """
 
-    def __init__(self, simulation: Simulation) -> None:
-        self.simulation = simulation
+    name: ClassVar[str]
+    """Of its field in `effects.STATE`."""
+    reports: ClassVar[tuple[str, ...]]
+    """What its kernel `after_tick` writes to `report`. Each is stored as `effects/NAME`."""
+
+    @abstractmethod
+    def __init__(self, state: State, simulation: Simulation) -> None: ...
 
     @staticmethod
     @abstractmethod
-    def applies(scene: Scene) -> bool:
-        """Whether this scene has the effect."""
+    def applies(simulation: Simulation) -> bool:
+        """Whether the scene has the part that has this effect."""
 
-    def after_step(self) -> None:  # noqa: B027
-        """Called after every physics step, so keep to plain floats."""
+    def ending(self) -> Ending | None:
+        """Why the trial is over, if this effect has ended it."""
+        return None
 
-    def after_period(self) -> dict[str, float]:
-        """Called at every tick, the first included. What it returns is stored as `effects/NAME`."""
-        return {}
+    def defers_success(self) -> bool:
+        """While this is true, a claim of `SUCCESS` holds the arm still, and ends nothing."""
+        return False

@@ -6,84 +6,138 @@ the plug is held in until it is pulled with the retention force. Without a latch
 
 import math
 
-from rackinsert_ros.engine.effects.plug import PlugEffect
+import numpy as np
+
+from rackinsert_ros.engine.effects.effect import Effect
+from rackinsert_ros.engine.kernels.compiler import Record, kernel
+from rackinsert_ros.engine.kernels.native import SPAN, floats, integers
+from rackinsert_ros.engine.kernels.physics import (
+    push_plug,
+    site_position,
+    site_quaternion,
+    tip_in_port,
+)
+from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.frames import Ending
-from rackinsert_ros.pose import roll_error
-from rackinsert_ros.vectors import add
+from rackinsert_ros.vectors import conjugate, product, roll_error, scaled
 from rackinsert_ros.world.simulation import Simulation
 
 RAMP = 0.001  # m, over which the resistance rises
 CLICK_GAP = 0.0004  # m, from the click to the bottom
-LINK_UP_TIME = 0.5  # s
 _HOLD_STIFFNESS = 5e4  # N/m
 _MAX_ROLL = math.radians(20)  # from a roll in which it mates; the walls allow far less
+_NO_PORT = -1
+_TARGET = 0
+
+STATE = np.dtype(
+    [
+        ("applies", np.intp),
+        ("report", SPAN),
+        ("mouths", SPAN),  # the sites of each port, the target's first
+        ("bottoms", SPAN),
+        ("reach", float),  # from a port's axis, within which the tip is in that port
+        ("has_latch", np.intp),
+        ("symmetry", np.intp),
+        ("mating_force", float),
+        ("retention_force", float),
+        ("port", np.intp),  # in which the plug has reached the ramp
+        ("seated_steps", np.intp),
+        ("force", float, 3),  # on the plug, in the coming step
+    ]
+)
 
 
-class Latch(PlugEffect):
-    def __init__(self, simulation: Simulation) -> None:
-        super().__init__(simulation)
-        connector, data = self.rack.connector, simulation.data
-        self._limits = connector.limits
-        self._click_depth = connector.depth - CLICK_GAP
-        self._reach = min(connector.size) / 2  # from a port's axis, within which the tip is in it
-        self._bottoms = {
-            name: data.site_xpos[bottom].tolist()
-            for name, (_, bottom) in simulation.parts.ports.items()
-        }
-        self._steps_to_link_up = round(LINK_UP_TIME / simulation.model.opt.timestep)
-        self._port: str | None = None  # in which the plug has reached the ramp
-        self._seated_steps = 0
-        self._force = 0.0
+class Latch(Effect):
+    name = "latch"
+    reports = ("seated", "seated_elsewhere")
 
-    def after_step(self) -> None:
-        past_click = self.depth() - self._click_depth
-        if past_click < -RAMP and self._port is None:
-            return
-        if self._port is None:
-            self._port = self._port_entered(past_click)
-        force = self._force_at(past_click) if self._port else 0.0
-        if force or self._force:
-            self.exert(add((0, 0, 0), self.axis, force), self.tip)
-            self._force = force
-        if self._seated_steps > self._steps_to_link_up and self._port == self.rack.port:
-            self.ending = Ending("link_up")
+    @staticmethod
+    def applies(simulation: Simulation) -> bool:
+        return simulation.scene.connector.seats
 
-    def _port_entered(self, past_click: float) -> str | None:
-        if past_click > CLICK_GAP:  # it is behind the panel
-            return None
-        at_bottom = add(self.tip, self.axis, CLICK_GAP - past_click)
-        for name, bottom in self._bottoms.items():
-            if math.dist(at_bottom, bottom) < self._reach:
-                return name
+    def __init__(self, state: State, simulation: Simulation) -> None:
+        parts = simulation.parts
+        connector = simulation.scene.connector
+        limits = connector.limits
+        mouths, bottoms = np.transpose([(parts.mouth, parts.bottom), *parts.ports.values()]).copy()
+        state.set(mouths=mouths, bottoms=bottoms, port=_NO_PORT)
+        state.set(reach=min(connector.size) / 2, has_latch=connector.latch)
+        state.set(symmetry=limits["symmetry"] if simulation.is_oriented else 0)
+        state.set(mating_force=limits["mating_force"], retention_force=limits["retention_force"])
+        self._port = state.view("port")
+        self._seated_steps = state.view("seated_steps")
+        self._steps_to_link_up = math.inf
+        if connector.link_up_time is not None:
+            self._steps_to_link_up = round(connector.link_up_time / simulation.model.opt.timestep)
+
+    def ending(self) -> Ending | None:
+        if self._seated_steps.item() > self._steps_to_link_up and self._port.item() == _TARGET:
+            return Ending("link_up")
         return None
 
-    def _force_at(self, past_click: float) -> float:
-        """Along the port's axis, inwards. It also keeps count of how long the plug is seated."""
-        has_latch = self.rack.connector.latch
-        if has_latch and self._seated_steps:
-            hold = _HOLD_STIFFNESS * max(-past_click, 0.0)
-            if hold <= self._limits["retention_force"]:
-                self._seated_steps += 1
-                return hold
-        is_seated = past_click >= 0 and self._is_right_way_up()
-        self._seated_steps = self._seated_steps + 1 if is_seated else 0
-        if past_click < -RAMP:
-            self._port = None
-            return 0.0
-        if is_seated and has_latch:
-            return 0.0
-        return -self._limits["mating_force"] * min(1 + past_click / RAMP, 1.0)
+    def defers_success(self) -> bool:
+        is_seated = self._seated_steps.item() > 0 and self._port.item() == _TARGET
+        return is_seated and self._steps_to_link_up < math.inf
 
-    def _is_right_way_up(self) -> bool:
-        simulation = self.simulation
-        tip = simulation.target().mouth.inverse() @ simulation.site_pose(simulation.parts.tip)
-        return abs(roll_error(tip, int(self._limits["symmetry"]))) < _MAX_ROLL
 
-    def after_period(self) -> dict[str, float]:
-        in_target = self._port == self.rack.port
-        is_seated = self._seated_steps > 0
-        self.defers_success = is_seated and in_target
-        return {
-            "seated": float(is_seated and in_target),
-            "seated_elsewhere": float(is_seated and not in_target),
-        }
+@kernel
+def after_step(latch: Record, physics: Record) -> None:
+    for axis in range(3):
+        physics.port_force[axis] += latch.force[axis]
+        latch.force[axis] = 0.0
+    if latch.port == _NO_PORT:
+        latch.port = _port_entered(latch, physics)
+    if latch.port == _NO_PORT:
+        return
+    mouth = integers(latch.mouths)[latch.port]
+    bottom = integers(latch.bottoms)[latch.port]
+    inward, port_depth, depth, _ = tip_in_port(physics, mouth, bottom)
+    past_click = depth - (port_depth - CLICK_GAP)
+    force = scaled(inward, _inward_force(latch, physics, mouth, past_click))
+    push_plug(physics, force, site_position(physics, physics.tip), (0.0, 0.0, 0.0))
+    for axis in range(3):
+        latch.force[axis] = force[axis]
+
+
+@kernel
+def _port_entered(latch: Record, physics: Record) -> int:
+    """The one whose ramp the tip has reached from the front."""
+    mouths = integers(latch.mouths)
+    bottoms = integers(latch.bottoms)
+    for port in range(len(mouths)):
+        _, port_depth, depth, lateral = tip_in_port(physics, mouths[port], bottoms[port])
+        if port_depth - CLICK_GAP - RAMP <= depth <= port_depth and lateral < latch.reach:
+            return port
+    return _NO_PORT
+
+
+@kernel
+def _inward_force(latch: Record, physics: Record, mouth: int, past_click: float) -> float:
+    """It also counts for how long the plug has been seated."""
+    if latch.has_latch and latch.seated_steps > 0:
+        hold = _HOLD_STIFFNESS * max(-past_click, 0.0)
+        if hold <= latch.retention_force:
+            latch.seated_steps += 1
+            return hold
+    is_seated = past_click >= 0 and _is_right_way_up(latch, physics, mouth)
+    latch.seated_steps = latch.seated_steps + 1 if is_seated else 0
+    if past_click < -RAMP:
+        latch.port = _NO_PORT
+        return 0.0
+    if is_seated and latch.has_latch:
+        return 0.0
+    return -latch.mating_force * min(1 + past_click / RAMP, 1.0)
+
+
+@kernel
+def _is_right_way_up(latch: Record, physics: Record, mouth: int) -> bool:
+    to_mouth = conjugate(site_quaternion(physics, mouth))
+    turn = product(to_mouth, site_quaternion(physics, physics.tip))
+    return abs(roll_error(turn, latch.symmetry)) < _MAX_ROLL
+
+
+@kernel
+def after_tick(latch: Record) -> None:
+    is_seated = latch.seated_steps > 0
+    floats(latch.report)[0] = is_seated and latch.port == _TARGET
+    floats(latch.report)[1] = is_seated and latch.port != _TARGET

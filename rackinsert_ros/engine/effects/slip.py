@@ -6,29 +6,64 @@ is at the limit. Below it nothing moves, so the plug cannot creep.
 
 import math
 
-from rackinsert_ros.engine.effects.plug import PlugEffect
-from rackinsert_ros.vectors import float_view
-from rackinsert_ros.world.rack.tool import PAD_RADIUS, PAD_STIFFNESS, PAD_TURN_STIFFNESS
+import numpy as np
+
+from rackinsert_ros.engine.effects.effect import Effect
+from rackinsert_ros.engine.kernels.compiler import Record, kernel
+from rackinsert_ros.engine.kernels.native import SPAN, floats
+from rackinsert_ros.engine.kernels.state import State
+from rackinsert_ros.vectors import norm
+from rackinsert_ros.world.models import names_of
+from rackinsert_ros.world.parts.tool import PAD_RADIUS, SLIP_JOINTS
 from rackinsert_ros.world.simulation import Simulation
 
-_TURN_AS_SHIFT = PAD_TURN_STIFFNESS / PAD_RADIUS / PAD_STIFFNESS  # m for each rad, at equal load
+STATE = np.dtype(
+    [
+        ("applies", np.intp),
+        ("report", SPAN),
+        # Of the joints along x, along z, and about y.
+        ("positions", SPAN),
+        ("rest_positions", SPAN),
+        ("load_per_deflection", float, 3),  # N for each m or rad
+        ("grip", float),
+    ]
+)
 
 
-class Slip(PlugEffect):
-    def __init__(self, simulation: Simulation) -> None:
-        super().__init__(simulation)
-        first = simulation.model.joint("plug/slip_x").qposadr[0]  # slip_z and slip_turn follow
-        self._positions = float_view(simulation.data.qpos[first : first + 3])
-        self._rest = float_view(simulation.model.qpos_spring[first : first + 3])
-        self._limit = self.rack.grip / PAD_STIFFNESS
+class Slip(Effect):
+    name = "slip"
+    reports = ("slip", "slip_angle")
 
-    def after_step(self) -> None:
-        (x, z, turn), (rest_x, rest_z, rest_turn) = self._positions, self._rest
-        stretch = math.hypot(x - rest_x, z - rest_z, (turn - rest_turn) * _TURN_AS_SHIFT)
-        if stretch > self._limit:
-            for index, position in enumerate(self._positions):
-                self._rest[index] += (position - self._rest[index]) * (1 - self._limit / stretch)
+    @staticmethod
+    def applies(simulation: Simulation) -> bool:
+        has_pads = names_of(simulation.model, "joint").keys() >= set(SLIP_JOINTS)
+        return has_pads and simulation.scene.grip is not None
 
-    def after_period(self) -> dict[str, float]:
-        x, z, turn = self._rest
-        return {"slip": math.hypot(x, z), "slip_angle": abs(turn)}
+    def __init__(self, state: State, simulation: Simulation) -> None:
+        model = simulation.model
+        joints = [model.joint(name) for name in SLIP_JOINTS]
+        first = joints[0].qposadr[0]  # the other two follow
+        stiffness = np.concatenate([joint.stiffness for joint in joints])
+        state.set(positions=simulation.data.qpos[first : first + 3])
+        state.set(rest_positions=model.qpos_spring[first : first + 3])
+        state.set(load_per_deflection=stiffness / (1, 1, PAD_RADIUS), grip=simulation.scene.grip)
+
+
+@kernel
+def after_step(slip: Record) -> None:
+    positions = floats(slip.positions)
+    rest = floats(slip.rest_positions)
+    sideways = slip.load_per_deflection[0] * (positions[0] - rest[0])
+    lengthways = slip.load_per_deflection[1] * (positions[1] - rest[1])
+    turning = slip.load_per_deflection[2] * (positions[2] - rest[2])
+    load = norm((sideways, lengthways, turning))
+    if load > slip.grip:
+        for joint in range(3):
+            rest[joint] += (positions[joint] - rest[joint]) * (1 - slip.grip / load)
+
+
+@kernel
+def after_tick(slip: Record) -> None:
+    rest = floats(slip.rest_positions)
+    floats(slip.report)[0] = math.hypot(rest[0], rest[1])
+    floats(slip.report)[1] = abs(rest[2])

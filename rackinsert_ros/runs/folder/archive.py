@@ -31,18 +31,26 @@ class Identity(NamedTuple):
 
 
 def save_record(
-    path: Path, record: TrialRecord, recorded: bool, run_id: str | None = None, sealed: bool = False
+    path: Path, record: TrialRecord, run_id: str | None, sealed: bool, with_scene: bool
 ) -> None:
-    """`qpos` is kept only if the trial is `recorded`, the seed unless `sealed`, the scene never."""
-    info = record.info.to_dict() | {"scene_xml": ""}
+    """Write a trial.
+
+    Args:
+        path: of the file.
+        record: the trial.
+        run_id: the `id` in its run's results.
+        sealed: leave out the seed.
+        with_scene: false for a user's own scene, which the run has a copy of.
+    """
+    info = record.info.to_dict()
+    scene = info.pop("scene_xml") if with_scene else ""
+    info["scene_xml"] = ""
     if sealed:
         info["seed"] = None
     header = {"run_id": run_id, "info": info, "ending": asdict(record.ending)}
-    columns = dict(vars(record.history))
-    if not recorded or record.history.qpos is None:
-        columns.pop("qpos", None)
+    texts = {"header": json.dumps(header).encode(), "scene": scene.encode()}
     with path.open("wb") as file:
-        np.savez_compressed(file, header=json.dumps(header).encode(), **columns)
+        np.savez_compressed(file, **texts, **record.history.columns)
 
 
 def load_identity(path: Path) -> Identity:
@@ -50,8 +58,8 @@ def load_identity(path: Path) -> Identity:
         return Identity(header.get("run_id"), header["info"]["index"], header["info"]["seed"])
 
 
-def load_record(path: Path, scene_xml: str = "", seed: int | None = None) -> TrialRecord:
-    """`scene_xml` and `seed` supply what the file does not hold."""
+def load_record(path: Path, seed: int | None = None) -> TrialRecord:
+    """`seed` stands in for that of a sealed run's trial, which the file does not hold."""
     with _opened(path) as (header, archive):
         columns = {name: archive[name] for name in archive.files if History.is_column(name)}
         if not columns.keys() >= _ALWAYS_STORED:
@@ -60,7 +68,8 @@ def load_record(path: Path, scene_xml: str = "", seed: int | None = None) -> Tri
             raise ValueError("its arrays differ in length")
         if header["info"]["seed"] is None:
             header["info"]["seed"] = seed
-        info = TrialInfo.from_dict(header["info"] | {"scene_xml": scene_xml})
+        scene = archive["scene"].item().decode() if "scene" in archive.files else ""
+        info = TrialInfo.from_dict(header["info"] | {"scene_xml": scene})
         return TrialRecord(info, History(**columns), Ending(**header["ending"]))
 
 

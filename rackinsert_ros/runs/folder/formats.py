@@ -1,8 +1,7 @@
-"""Reads the settings and the trials in `results.json`, in each released format version.
+"""Reads the settings in `results.json`.
 
-Stored settings are facts, and no input. They are migrated to today's keys, and then checked for
-their types alone: a limit or a rule that `Suite` gains later does not close an old run, and no
-file that the settings name has to exist.
+Stored settings are facts, and no input. They are checked for their types alone: a limit or a rule
+that `Suite` gains later does not close an old run, and no file that they name has to exist.
 """
 
 import functools
@@ -13,59 +12,16 @@ from typing import Annotated, Any
 
 import pydantic
 
-from rackinsert_ros.config import merged
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.settings import RunSettings
-from rackinsert_ros.world.suite import RACK_KEYS, Suite
 
 FORMAT_VERSION = 3
-
-# The keys that each format lacks of the next, with the values that say what its runs did. These
-# are written out, so that a change to a default cannot change a stored run. A robot config's
-# new keys are not: they guard hardware, and a resumed run is to have today's guards.
-_LACKED_BY: dict[int, dict[str, Any]] = {
-    1: {
-        "setup": {
-            "suite": {
-                "cell": "board",
-                "scoring": "default",
-                "cameras": None,
-                "noise": dict.fromkeys(
-                    ("force_bias", "torque_bias", "force_drift", "torque_drift"), 0.0
-                ),
-                # The board reads none of these.
-                **Suite().model_dump(mode="json", include=set(RACK_KEYS)),
-            },
-            "ground_truth": False,
-        },
-        "profile": {"graded": None},
-        "suite_changes": {},
-        "sealed": False,
-        "python_objects": [],
-    },
-    2: {"profile": {"damage_penalty": 0.0, "false_claim_penalty": 0.0}},
-}
-READABLE_VERSIONS = (*_LACKED_BY, FORMAT_VERSION)
+READABLE_VERSIONS = (1, 2, FORMAT_VERSION)
 
 
-def migrated_settings(stored: dict[str, Any], version: int) -> dict[str, Any]:
-    """Settings of format `version`, as today's format would hold them."""
-    for each in range(version, FORMAT_VERSION):
-        stored = merged(_LACKED_BY[each], stored)
-    return stored
-
-
-def migrate_trial(trial: dict[str, Any]) -> None:
-    """Add the keys to a trial's result that earlier formats lack."""
-    is_false_claim = trial["last_stage"] == "SUCCESS" and trial["outcome"] != "inserted"
-    trial.setdefault("false_claim", is_false_claim)
-    trial.setdefault("damage_penalty", 0.0)
-    trial.setdefault("false_claim_penalty", 0.0)
-
-
-def read_settings(stored: dict[str, Any], version: int) -> RunSettings:
+def read_settings(stored: dict[str, Any]) -> RunSettings:
     """Raises `InputError`, which names the key, if one is absent, unknown or of another type."""
-    return _restore(RunSettings, migrated_settings(stored, version), "settings")
+    return _restore(RunSettings, stored, "settings")
 
 
 def _restore(kind: Any, value: Any, key: str) -> Any:

@@ -10,13 +10,20 @@ from numpy.typing import NDArray
 
 from rackinsert_ros.config import user_path
 from rackinsert_ros.engine.setup import TrialSetup
-from rackinsert_ros.engine.stored_images import StoredImages
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
+from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
+from rackinsert_ros.runs.folder.migrations.trials import migrated_trial
 from rackinsert_ros.runs.folder.results_file import PENDING, RESULTS, read_results
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error
 from rackinsert_ros.runs.folder.signals import signals_of
+from rackinsert_ros.runs.folder.stored_trial import (
+    StoredImages,
+    StoredTrial,
+    check_has_images,
+    stored_scene,
+)
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
 from rackinsert_ros.scoring.summary import summarise
@@ -149,13 +156,25 @@ class Run:
             InputError: the run has no such trial, or it had no simulated cameras.
         """
         self._require_seed()
-        return StoredImages(self.setup, self.record(self.trial(index)["index"]))
+        check_has_images(self.setup, self.trial(index)["index"])
+        return StoredImages(self.setup, self.in_scene(index))
+
+    def in_scene(self, index: int) -> StoredTrial:
+        """Trial `index` with its compiled scene, to show it in.
+
+        Raises:
+            InputError: the run has no such trial, or its files are damaged.
+        """
+        record = self.record(self.trial(index)["index"])
+        if self.results["format_version"] < FORMAT_VERSION:
+            return migrated_trial(self.setup, record, trial_folder(self.path, index) / SCENE)
+        return StoredTrial(record, stored_scene(self.setup.suite, record.info))
 
     def is_recorded(self, index: int) -> bool:
         return (trial_folder(self.path, index) / TRACE).is_file()
 
     def record(self, index: int) -> TrialRecord:
-        """`history.qpos` and `info.scene_xml` are there only if the trial was recorded."""
+        """Trial `index`, as its file has it. Raises `InputError` if that is damaged."""
         folder = trial_folder(self.path, index)
         if not (folder / ARCHIVE).exists():
             self.trial(index)
@@ -163,9 +182,7 @@ class Run:
             raise InputError(
                 f"{folder / ARCHIVE} is another trial's; copy the run again, or resume it"
             )
-        scene = folder / SCENE
-        text = scene.read_bytes().decode(errors="replace") if scene.exists() else ""
-        return load_record(folder / ARCHIVE, text, self._seed_of(index))
+        return load_record(folder / ARCHIVE, self._seed_of(index))
 
     def _seed_of(self, index: int) -> int | None:
         first: int | None = self.results["settings"]["seed"]

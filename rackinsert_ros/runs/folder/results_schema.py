@@ -68,6 +68,7 @@ class PendingTrial(_Shape):
 
 class StoredResults(_Shape):
     format_version: int
+    benchmark_version: int | None = None  # the migration gives an earlier format's
     id: str | None = None  # a run of format version 1 has none
     settings: dict[str, Any]  # `formats.py` reads them
     versions: _Versions

@@ -25,8 +25,6 @@ TRACE_FILE = OutputKind("trace", _is_trace)
 
 
 def write_trace(path: Path, history: History) -> None:
-    if history.qpos is None:
-        raise ValueError("a trace needs qpos; simulate the trial again first")
     tip = history.tip[:, :3]
     _, axial, lateral, distance = offsets(tip, history.mouth[:, :3], history.bottom)
     numbers = np.column_stack((history.ctrl, history.qpos, tip, lateral, axial, distance))

@@ -22,10 +22,10 @@ import numpy as np
 from rackinsert_ros import __version__
 from rackinsert_ros.config import user_path
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.frames import TrialRecord
+from rackinsert_ros.frames import BENCHMARK_VERSION, TrialRecord
 from rackinsert_ros.runs.folder import reader
-from rackinsert_ros.runs.folder.archive import load_identity, load_record, save_record
-from rackinsert_ros.runs.folder.files import replacing, writing
+from rackinsert_ros.runs.folder.archive import save_record
+from rackinsert_ros.runs.folder.files import writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
 from rackinsert_ros.runs.folder.lock import LOCK, lock_folder
 from rackinsert_ros.runs.folder.packed import PackedValues
@@ -100,6 +100,7 @@ def _first_results(settings: RunSettings) -> dict[str, Any]:
     seal = {SEALED_SEED: seal_seed(settings.seed)} if settings.sealed else {}
     return {
         "format_version": FORMAT_VERSION,
+        "benchmark_version": BENCHMARK_VERSION,
         "id": uuid.uuid4().hex,
         "finished": False,
         "settings": settings.model_dump(mode="json"),
@@ -164,10 +165,7 @@ class RunWriter:
         ]
         self.results = {key: value for key, value in stored.results.items() if key != "trials"}
         self.problems = stored.problems
-        self.from_older_format = self.results["format_version"] < FORMAT_VERSION
         self.is_finished_on_disk = bool(self.results.get("finished")) and not stored.damaged
-        self.results["format_version"] = FORMAT_VERSION
-        self.results["settings"] = self.settings.model_dump(mode="json")
         self._earlier_seconds = self._wall_seconds = self.results["summary"]["wall_seconds"]
         self._indices_by_kind: dict[str | None, list[int]] = collections.defaultdict(list)
         for trial in self.trials:
@@ -249,7 +247,11 @@ class RunWriter:
         shutil.rmtree(folder, ignore_errors=True)  # what an interrupted run left of it
         with writing(folder), _removed_on_failure(folder):
             folder.mkdir()
-            self._save_archive(folder / reader.ARCHIVE, record, recorded)
+            has_own_scene = self.settings.setup.suite.scene is not None
+            archive = folder / reader.ARCHIVE
+            save_record(
+                archive, record, self.results["id"], self.settings.sealed, not has_own_scene
+            )
             if recorded:
                 write_trace(folder / reader.TRACE, record.history)
                 (folder / reader.SCENE).write_bytes(record.info.scene_xml.encode())
@@ -261,23 +263,9 @@ class RunWriter:
         """An earlier trial of its kind ended later, and takes this one's place in the sample."""
         self.save()  # a pending trial's files must not change
         folder = reader.trial_folder(self.path, index)
-        with replacing(folder / reader.ARCHIVE) as draft:
+        with writing(folder):
             (folder / reader.TRACE).unlink(missing_ok=True)
             (folder / reader.SCENE).unlink(missing_ok=True)
-            self._save_archive(draft, load_record(folder / reader.ARCHIVE), recorded=False)
-
-    def _save_archive(self, path: Path, record: TrialRecord, recorded: bool) -> None:
-        save_record(path, record, recorded, self.results.get("id"), self.settings.sealed)
-
-    def _clear_trials_of_seeds(self) -> None:
-        """Release 2 wrote a sealed trial's seed into its archive, as it did any other's."""
-        listed = {reader.trial_folder(self.path, trial["index"]) for trial in self.trials}
-        for archive in self.path.glob(f"trials/*/{reader.ARCHIVE}"):
-            if archive.parent not in listed:  # damaged or unfinished, and so to be run again
-                shutil.rmtree(archive.parent)
-            elif load_identity(archive).seed is not None:
-                with replacing(archive) as draft:
-                    self._save_archive(draft, load_record(archive), recorded=True)
 
     def save(self, finished: bool = False) -> None:
         """Write `results.json`. Call it last, also when the run is cut short."""

@@ -12,7 +12,6 @@ import pickle
 
 from rackinsert_ros.engine.commands.plain import from_plain, to_plain
 from rackinsert_ros.engine.setup import TrialSetup
-from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
 
 _HEADER = 16
@@ -58,6 +57,8 @@ class Journal:
 
     def rebuild(self, setup: TrialSetup, seed: int, index: int, error: str) -> TrialRecord:
         """Simulate the journal's ticks again, and end there in `controller_error`."""
+        from rackinsert_ros.engine.trial import Trial  # which a supervisor seldom needs to load
+
         content = os.pread(self._file, max(self._end[0] - _HEADER, 0), _HEADER)
         trial = Trial(setup, seed, index)
         log = FrameLog(trial.info)

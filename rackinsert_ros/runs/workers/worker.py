@@ -13,6 +13,7 @@ from rackinsert_ros.contract import Command
 from rackinsert_ros.control.host import ControllerFactory
 from rackinsert_ros.control.runner import drive
 from rackinsert_ros.engine.hardware_session import HardwareSession
+from rackinsert_ros.engine.ticker import Ticker
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import Frame, FrameLog, TrialRecord
 from rackinsert_ros.runs.folder.writer import library_versions
@@ -49,6 +50,7 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
             stack.callback(sealed.close)
         stack.callback(session.close)
         stack.callback(gc.unfreeze)
+        Ticker()  # loading it, or compiling it, is no part of a trial or of the controller
         watch = sealed or source.watch_files()
         journal.enter_controller()
         factory, digest = (sealed.for_next_trial, sealed.start()) if sealed else source.load()

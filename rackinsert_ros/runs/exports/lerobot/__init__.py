@@ -41,15 +41,16 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, An
             episode = episode_of(run, trial, policy)
             if episode:
                 dataset.add(episode)
-                written.append(trial)
+                written.append({**trial, "reconstruction": episode.reconstruction})
         if not written:
             raise InputError(f"{run.path} has no sound trial with a command; run it again")
         arm = run.setup.suite.arm
-        dataset.finish(
-            robot_type=arm.name if arm else "custom" if run.setup.suite.scene else "ur5e"
-        )
+        dataset.finish(robot_type=arm.name if arm else "custom")
         write_environment(draft, run, policy, written)
         _check_free(path)  # again, since that may have taken hours
+    rebuilt = [trial["reconstruction"] for trial in written if trial["reconstruction"]]
+    if rebuilt:
+        _warn(f"{len(rebuilt)} of the episodes were not stored whole; {rebuilt[0]}")
     if len(written) < len(trials):
         left_out = len(trials) - len(written)
         _warn(f"left out {left_out} of {len(trials)} trials, as damaged or without a command")

@@ -7,13 +7,14 @@ from typing import Any
 from rackinsert_ros.config import user_path
 from rackinsert_ros.control.policy.interface import PolicyOptions
 from rackinsert_ros.errors import InputError, one_line
-from rackinsert_ros.runs.exports.lerobot.episodes import has_observations
+from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
+from rackinsert_ros.runs.folder.migrations.results import migrated_suite_file
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 _FILE = "meta/rackinsert.json"
 _SETTINGS_FILES = ("suite", "robot", "scoring")
-_TRIAL_KEYS = ("index", "seed", "connector", "outcome", "total")
+_TRIAL_KEYS = ("index", "seed", "connector", "outcome", "total", "reconstruction")
 
 
 def write_environment(
@@ -22,14 +23,15 @@ def write_environment(
     """`trials` are those of the episodes, in order."""
     setup = run.setup
     keywords = options.model_dump(mode="json", include={"action_repeat", "impedance", "cameras"})
-    # Format version 1 kept its commands as they were after the latency.
-    keywords["latency"] = setup.latency * has_observations(run.record(trials[0]["index"]))
+    # Format 1 kept its commands as they were after the latency.
+    keywords["latency"] = setup.latency if run.results["format_version"] > 1 else 0.0
     settings = setup.suite, setup.robot, run.settings.profile
     for name, content in zip(_SETTINGS_FILES, settings, strict=True):
         if content:
             keywords[name] = f"meta/rackinsert_{name}.yaml"
             write_json(dataset / keywords[name], content.model_dump(mode="json"))
     description = {
+        "format_version": FORMAT_VERSION,  # of the settings files
         "keywords": keywords,
         "controller": run.settings.controller,
         "ground_truth": setup.ground_truth,
@@ -69,4 +71,6 @@ def dataset_keywords(dataset: str | Path) -> dict[str, Any]:
     files = {
         name: str(folder / str(keywords[name])) for name in _SETTINGS_FILES if name in keywords
     }
+    if "suite" in files and "format_version" not in description:
+        return keywords | files | {"suite": "nominal", "set": migrated_suite_file(files["suite"])}
     return keywords | files

@@ -8,12 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rackinsert_ros.contract import Command, Task
+from rackinsert_ros.contract import Task
 from rackinsert_ros.control.policy.demonstrations import Tick, demonstration, stored_ticks
 from rackinsert_ros.control.policy.interface import PolicyOptions
-from rackinsert_ros.engine.repeat import simulate_again
-from rackinsert_ros.engine.stored_images import StoredImages
-from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.images import Image
 from rackinsert_ros.runs.exports.lerobot.features import (
     ACTION,
@@ -22,11 +19,13 @@ from rackinsert_ros.runs.exports.lerobot.features import (
     split_state,
 )
 from rackinsert_ros.runs.folder.reader import Run
+from rackinsert_ros.runs.folder.stored_trial import StoredImages
 from rackinsert_ros.scoring.evaluator import TrialResult
 
 # A replay may seat its plug a tick later than the trial did, and with no latch the environment
 # waits for the plug to rest. So a success ends with the arm held still, for this long.
-_HOLD_ON_RACK, _HOLD_ELSEWHERE = 0.1, 0.6  # s
+_HOLD_WITH_LATCH = 0.1  # s
+_HOLD_WITHOUT = 0.6  # s
 _VELOCITIES = ("tcp_twist", "joint_velocities")
 
 
@@ -37,6 +36,8 @@ class Episode:
     """By LeRobot's name for each, with a row for each frame."""
     videos: dict[str, Iterator[Image]]
     """Likewise. An image is rendered when its turn comes."""
+    reconstruction: str
+    """As for `StoredTrial`."""
 
 
 def instruction(task: Task) -> str:
@@ -48,13 +49,10 @@ def instruction(task: Task) -> str:
 
 def episode_of(run: Run, trial: TrialResult, options: PolicyOptions) -> Episode | None:
     """None for a trial that ended before its first command."""
-    record = run.record(trial["index"])
-    task = record.info.task
+    stored = run.in_scene(trial["index"])
+    task = stored.record.info.task
     cameras = options.cameras_in(task)
-    if has_observations(record):
-        ticks = stored_ticks(record)
-    else:
-        task, ticks = _ticks_of_version_1(run, record)
+    ticks = stored_ticks(stored.record)
     if not ticks:
         return None
     is_success, last_tick = trial["outcome"] == "inserted", len(ticks)
@@ -73,15 +71,15 @@ def episode_of(run: Run, trial: TrialResult, options: PolicyOptions) -> Episode 
         "next.success": is_last & is_success,
     }
     if not cameras:
-        return Episode(instruction(task), columns, {})
-    stored = StoredImages(run.setup, record)
+        return Episode(instruction(task), columns, {}, stored.reconstruction)
+    shots = StoredImages(run.setup, stored)
 
     def images(camera: str) -> Iterator[Image]:
         for tick in range(0, len(ticks), options.action_repeat):
-            yield stored.at(min(tick, last_tick)).images[camera]
+            yield shots.at(min(tick, last_tick)).images[camera]
 
     videos = {f"observation.images.{camera}": images(camera) for camera in cameras}
-    return Episode(instruction(task), columns, videos)
+    return Episode(instruction(task), columns, videos, stored.reconstruction)
 
 
 def _held(task: Task, last: Tick) -> list[Tick]:
@@ -91,18 +89,7 @@ def _held(task: Task, last: Tick) -> list[Tick]:
     still = replace(
         command, **{name: 0 * each for name, each in speeds.items() if each is not None}
     )
-    seconds, period = _HOLD_ON_RACK if task.panel else _HOLD_ELSEWHERE, task.control_period
+    seconds = _HOLD_WITHOUT if task.mating_force is None else _HOLD_WITH_LATCH
+    period = task.control_period
     times = observation.time + period * np.arange(1, math.ceil(seconds / period - 1e-9) + 1)
     return [(replace(observation, time=time), still) for time in times.tolist()]
-
-
-def has_observations(record: TrialRecord) -> bool:
-    """False for format version 1."""
-    return "joint_positions" in record.history.columns
-
-
-def _ticks_of_version_1(run: Run, record: TrialRecord) -> tuple[Task, list[Tick]]:
-    """That format kept only the joint targets as they were applied, so it is simulated again."""
-    log = simulate_again(run.setup, record)
-    pairs = zip(log.frames, log.frames[1:], strict=False)
-    return log.info.task, [(frame.observation, Command(after.command)) for frame, after in pairs]

@@ -1,0 +1,9 @@
+# A panel of ports on a stand, at any tilt. A suite starts from these keys.
+arm: ur5e
+grip: 65.0                  # N
+cable: {kind: taut}
+connectors: [sfp]
+scoring: rack
+fixture: {kind: panel}      # the suite's key `panel` places it
+table: {center: [0.38, 0.0], size: [1.24, 1.0]}
+view: {center: [0.4, 0.0, 0.32], azimuth_deg: 48, elevation_deg: -22}

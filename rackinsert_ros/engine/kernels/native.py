@@ -1,0 +1,267 @@
+"""Addresses and calls into MuJoCo's C library. No other module knows of either.
+
+A kernel reaches an array through a *span*, and a model with its data through a *handle*. Both are
+fields of its state. Whoever fills one in must keep the objects alive for as long as it is used.
+"""
+
+import ctypes
+import functools
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from llvmlite import binding
+from mujoco.introspect.structs import STRUCTS
+from numba import carray, from_dtype, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from rackinsert_ros.engine.kernels.compiler import Record, compile_callback, kernel
+from rackinsert_ros.errors import RackInsertError
+from rackinsert_ros.pose import Array
+from rackinsert_ros.world.simulation import FATAL_WARNINGS
+
+SPAN = np.dtype([("address", np.intp), ("rows", np.intp), ("columns", np.intp)])
+HANDLE = np.dtype([("model", np.intp), ("data", np.intp)])
+
+_PACKAGE = Path(mujoco.__file__).parent
+_LIBRARY = str(next(_PACKAGE.glob("libmujoco.*"), _PACKAGE / "mujoco.dll"))
+binding.load_library_permanently(_LIBRARY)
+_C_TYPES = {
+    "int": np.intc,
+    "mjtNum": np.float64,
+    "mjtBool": np.bool_,
+    "mjtSize": np.int64,
+    "uint64_t": np.uint64,
+    "size_t": np.uintp,
+    "uintptr_t": np.uintp,
+}
+
+
+def _dtype(declared: Any) -> np.dtype:
+    """Of a C type, as MuJoCo's own description of its headers declares it."""
+    if hasattr(declared, "extents"):
+        return np.dtype((_dtype(declared.inner_type), declared.extents))
+    if hasattr(declared, "inner_type"):  # a pointer
+        return np.dtype(np.intp)
+    if declared.name in _C_TYPES:
+        return np.dtype(_C_TYPES[declared.name])
+    return _struct(declared.name)
+
+
+@functools.cache
+def _struct(name: str) -> Any:
+    return np.dtype([(each.name, _dtype(each.type)) for each in STRUCTS[name].fields], align=True)
+
+
+# The contacts move within MuJoCo's arena, so unlike its other arrays they have no lasting view.
+_DATA = _struct("mjData")[["ncon", "contact"]]
+_CONTACT = _struct("mjContact")[["pos", "frame", "geom", "exclude"]]
+_WARNINGS_OFFSET = _struct("mjData").fields["warning"][1]
+_WARNINGS_SHAPE = (int(mujoco.mjtWarning.mjNWARNING), len(_struct("mjWarningStat")))
+_WARNING_COUNT = _struct("mjWarningStat").names.index("number")
+
+
+def set_span(span: Record, array: NDArray) -> None:
+    """Let `span` stand for `array`, which has one or two axes and holds floats or `np.intp`."""
+    if not array.flags.c_contiguous or array.dtype not in (np.float64, np.intp):
+        raise TypeError(f"a kernel cannot read a strided array, nor one of {array.dtype}")
+    span["address"] = array.ctypes.data
+    span["rows"] = len(array)
+    span["columns"] = array.shape[1] if array.ndim == 2 else 1
+
+
+def set_handle(handle: Record, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    """Let `handle` stand for `model` and `data`."""
+    handle["model"] = model._address
+    handle["data"] = data._address
+
+
+def _pointer_to(item: Any) -> Any:
+    """A function for kernels that turns an address into a pointer to the numba type `item`."""
+    pointer = types.CPointer(item)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(pointer))
+
+    return intrinsic(lambda _, address: (pointer(types.intp), generate))
+
+
+_to_floats = _pointer_to(types.float64)
+_to_integers = _pointer_to(types.intp)
+_to_c_integers = _pointer_to(types.intc)
+_to_data = _pointer_to(from_dtype(_DATA))
+_to_contacts = _pointer_to(from_dtype(_CONTACT))
+
+
+@kernel
+def floats(span: Record) -> Array:
+    """The span's values in one row."""
+    return carray(_to_floats(span.address), span.rows * span.columns)
+
+
+@kernel
+def matrix(span: Record) -> Array:
+    """The span's values in rows and columns."""
+    return carray(_to_floats(span.address), (span.rows, span.columns))
+
+
+@kernel
+def integers(span: Record) -> NDArray[np.intp]:
+    """The span's whole numbers in one row."""
+    return carray(_to_integers(span.address), span.rows * span.columns)
+
+
+@kernel
+def entry_at(states: Any, index: int) -> Record:
+    """One of the states that a `Runner` hands its callback."""
+    return carray(states, index + 1)[index]
+
+
+@kernel
+def contacts(handle: Record) -> NDArray:
+    """MuJoCo's contacts, each with its `pos`, `frame`, `geom` and `exclude`."""
+    data = carray(_to_data(handle.data), 1)[0]
+    return carray(_to_contacts(data.contact), data.ncon)
+
+
+@kernel
+def has_diverged(handle: Record) -> bool:
+    """Whether MuJoCo has warned that its state is no solution of the physics."""
+    counts = carray(_to_c_integers(handle.data + _WARNINGS_OFFSET), _WARNINGS_SHAPE)
+    total = 0
+    for warning in FATAL_WARNINGS:
+        total += counts[warning, _WARNING_COUNT]
+    return total > 0
+
+
+_P = types.intp
+_INT = types.intc
+_mj_step = types.ExternalFunction("mj_step", types.void(_P, _P))
+_mj_forward = types.ExternalFunction("mj_forward", types.void(_P, _P))
+_mj_kinematics = types.ExternalFunction("mj_kinematics", types.void(_P, _P))
+_mj_comPos = types.ExternalFunction("mj_comPos", types.void(_P, _P))
+_mj_jacBody = types.ExternalFunction("mj_jacBody", types.void(_P, _P, _P, _P, _INT))
+_mj_fullM = types.ExternalFunction("mj_fullM", types.void(_P, _P, _P))
+_mj_contactForce = types.ExternalFunction("mj_contactForce", types.void(_P, _P, _INT, _P))
+_mju_mat2Quat = types.ExternalFunction("mju_mat2Quat", types.void(_P, _P))
+_mju_cholFactor = types.ExternalFunction("mju_cholFactor", _INT(_P, _INT, types.float64))
+_mju_cholSolve = types.ExternalFunction("mju_cholSolve", types.void(_P, _P, _P, _INT))
+_FLOAT_BYTES = 8
+_SMALLEST_PIVOT = 1e-12
+
+
+@kernel
+def mj_step(handle: Record) -> None:
+    _mj_step(handle.model, handle.data)
+
+
+@kernel
+def mj_forward(handle: Record) -> None:
+    _mj_forward(handle.model, handle.data)
+
+
+@kernel
+def mj_kinematics(handle: Record) -> None:
+    _mj_kinematics(handle.model, handle.data)
+
+
+@kernel
+def body_jacobian(handle: Record, body: int, result: Record) -> None:
+    """Put the body's Jacobian in `world` into the 6 x nv span `result`, after `mj_kinematics`."""
+    angular = result.address + 3 * result.columns * _FLOAT_BYTES
+    _mj_comPos(handle.model, handle.data)
+    _mj_jacBody(handle.model, handle.data, result.address, angular, body)
+
+
+@kernel
+def mass_matrix(handle: Record, result: Record) -> None:
+    """Put the mass matrix of the last step into the nv x nv span `result`."""
+    _mj_fullM(handle.model, handle.data, result.address)
+
+
+@kernel
+def contact_wrench(handle: Record, contact: int, result: Record) -> None:
+    """Put a contact's force and torque, along its own axes, into the span `result`."""
+    _mj_contactForce(handle.model, handle.data, contact, result.address)
+
+
+@kernel
+def quaternion_of(rotations: Record, row: int, result: Record) -> None:
+    """Put w, x, y, z of one row of the span `rotations` into the span `result`."""
+    _mju_mat2Quat(result.address, rotations.address + 9 * row * _FLOAT_BYTES)
+
+
+@kernel
+def invert(source: Record, result: Record) -> None:
+    """Put the inverse of a symmetric, positive definite span into `result`. It spoils `source`."""
+    size = source.rows
+    inverse = matrix(result)
+    _mju_cholFactor(source.address, size, _SMALLEST_PIVOT)
+    for row in range(size):
+        for column in range(size):
+            inverse[row, column] = row == column
+        address = result.address + row * size * _FLOAT_BYTES
+        _mju_cholSolve(address, source.address, address, size)
+
+
+class _BatchConfig(ctypes.Structure):
+    _fields_ = (("nthread", ctypes.c_int), ("persistent", ctypes.c_bool))
+
+
+_ADDRESS = ctypes.c_void_p
+_C_INT = ctypes.c_int
+_library = ctypes.CDLL(_LIBRARY)
+_library.mjb_makeBatch.restype = _ADDRESS
+_library.mjb_makeBatch.argtypes = (_ADDRESS, _C_INT, _ADDRESS, _ADDRESS, _C_INT)
+_library.mjb_deleteBatch.argtypes = (_ADDRESS,)
+_library.mjb_apply.argtypes = (_ADDRESS, _ADDRESS, _C_INT, _ADDRESS, _ADDRESS, _C_INT)
+_library.mjb_error.restype = ctypes.c_char_p
+_library.mjb_error.argtypes = (_ADDRESS, _C_INT)
+
+
+@functools.cache
+def _compiled(each: Callable[[Record], None], layout: np.dtype) -> Any:
+    pointer = types.CPointer(from_dtype(layout))
+    return compile_callback(each, types.void(_P, _P, _INT, pointer), layout)
+
+
+class Runner:
+    """Calls a kernel for each entry of an array of states, on MuJoCo's pool of threads.
+
+    An error in MuJoCo would end the process. Under `mjb_apply` it ends only that entry's call.
+
+    Args:
+        callback: takes two addresses that it ignores, an index, and the states.
+        states: a structured array.
+        threads: how many, the caller's included.
+    """
+
+    def __init__(self, callback: Callable[..., None], states: NDArray, threads: int) -> None:
+        self._states = states
+        self._function = _compiled(callback, states.dtype).address
+        self._argument = states.ctypes.data
+        # Each state names its own model, so the pool's is an empty one.
+        config = ctypes.byref(_BatchConfig(threads, False))
+        error = ctypes.create_string_buffer(1000)
+        self._pool = _library.mjb_makeBatch(
+            _empty_model()._address, len(states), config, error, len(error)
+        )
+        if not self._pool:
+            raise RackInsertError(f"MuJoCo cannot make a batch: {error.value.decode()}")
+        weakref.finalize(self, _library.mjb_deleteBatch, self._pool).atexit = False
+
+    def run(self) -> dict[int, str]:
+        """Returns MuJoCo's error for each index that had one. Other threads run meanwhile."""
+        if not _library.mjb_apply(self._pool, None, 0, self._function, self._argument, 0):
+            return {}
+        errors = (_library.mjb_error(self._pool, index) for index in range(len(self._states)))
+        return {index: error.decode() for index, error in enumerate(errors) if error}
+
+
+@functools.cache
+def _empty_model() -> mujoco.MjModel:
+    return mujoco.MjModel.from_xml_string('<mujoco><size memory="16K"/></mujoco>')

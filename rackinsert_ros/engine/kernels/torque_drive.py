@@ -1,0 +1,120 @@
+"""Realises an impedance by joint torques, before every physics step.
+
+torque = J' wrench + joint springs - null-space damping + gravity, within the arm's limits
+"""
+
+import numpy as np
+
+from rackinsert_ros.engine.kernels import impedance, inertia
+from rackinsert_ros.engine.kernels.command import SKIP, TIP_SPRING
+from rackinsert_ros.engine.kernels.compiler import Record, kernel
+from rackinsert_ros.engine.kernels.native import SPAN, floats, integers, matrix
+from rackinsert_ros.engine.kernels.physics import vector_at
+from rackinsert_ros.engine.kernels.state import State
+from rackinsert_ros.engine.kernels.tip import move_tip, tip_quaternion, update_jacobian
+from rackinsert_ros.vectors import conjugate, rotate
+from rackinsert_ros.world.simulation import Simulation
+
+_INERTIA_HOLD = 0.1  # s, for which the arm's inertia is taken not to change
+
+TORQUE_DRIVE = np.dtype(
+    [
+        ("spring", impedance.SPRING),
+        ("inertia", inertia.INERTIA),
+        ("inertia_steps_left", np.intp),
+        ("torque_range", SPAN),
+        ("carried_weight", float, 3),  # of free bodies that the tool holds, in `world`
+        # The joints' true state, which a drive's own control loop has.
+        ("positions", SPAN),
+        ("velocities", SPAN),
+        ("twist", float, 6),  # of the tip, along its own axes
+    ]
+)
+
+
+def prepare(state: State, simulation: Simulation) -> None:
+    """Fill in a `TORQUE_DRIVE`."""
+    count = len(simulation.parts.joints)
+    carried_mass = sum(simulation.free_masses.values())
+    impedance.prepare(state.group("spring"), simulation)
+    inertia.prepare(state.group("inertia"), simulation)
+    state.set(torque_range=simulation.parts.torque_range)
+    state.set(carried_weight=carried_mass * simulation.model.opt.gravity)
+    state.set(positions=np.zeros(count), velocities=np.zeros(count))
+
+
+@kernel
+def _measure(drive: Record, physics: Record, tip: Record) -> None:
+    positions = floats(drive.positions)
+    velocities = floats(drive.velocities)
+    places = integers(physics.arm_qpos)
+    dofs = integers(physics.arm_dofs)
+    for joint in range(len(dofs)):
+        positions[joint] = floats(physics.qpos)[places[joint]]
+        velocities[joint] = floats(physics.qvel)[dofs[joint]]
+    move_tip(tip, positions)
+    update_jacobian(tip)
+    jacobian = matrix(tip.jacobian)
+    for axis in range(6):
+        drive.twist[axis] = 0.0
+        for joint in range(len(dofs)):
+            drive.twist[axis] += jacobian[axis, joint] * velocities[joint]
+
+
+@kernel
+def _begin_tick(drive: Record, command: Record, physics: Record, tip: Record) -> None:
+    if drive.inertia_steps_left <= 0:
+        inertia.update_inertia(drive.inertia, physics, matrix(tip.jacobian))
+        drive.inertia_steps_left = int(_INERTIA_HOLD / physics.timestep + 0.5)
+    drive.inertia_steps_left -= physics.steps
+    if command.kind == TIP_SPRING:
+        impedance.aim_tip_spring(drive.spring, command, tip, physics.steps * physics.timestep)
+        impedance.set_tip_gains(drive.spring, command, drive.inertia, physics.timestep)
+    else:
+        positions = floats(drive.positions)
+        impedance.aim_joint_springs(drive.spring, command, drive.inertia, positions, physics)
+
+
+@kernel
+def apply_torques(drive: Record, command: Record, physics: Record, tip: Record, step: int) -> None:
+    """Set the joints' torques for step number `step` of the tick."""
+    _measure(drive, physics, tip)
+    if step == 0:
+        _begin_tick(drive, command, physics, tip)
+    spring = drive.spring
+    share = step / physics.steps
+    if command.kind == TIP_SPRING:
+        impedance.update_tip_wrench(spring, command, tip, drive.twist, share)
+
+    dofs = integers(physics.arm_dofs)
+    jacobian = matrix(tip.jacobian)
+    positions = floats(drive.positions)
+    velocities = floats(drive.velocities)
+    null_space_damping = matrix(drive.inertia.null_space_damping)
+    limits = matrix(drive.torque_range)
+    carried = rotate(conjugate(tip_quaternion(tip)), vector_at(drive.carried_weight, 0))
+    for joint in range(len(dofs)):
+        dof = dofs[joint]
+        # The weight that the model's own `gravcomp` leaves, and the velocity's forces.
+        torque = floats(physics.qfrc_bias)[dof] - floats(physics.qfrc_gravcomp)[dof]
+        for axis in range(3):
+            torque -= jacobian[axis, joint] * carried[axis]
+        for axis in range(6):
+            torque += jacobian[axis, joint] * spring.wrench[axis]
+        if command.kind != TIP_SPRING:
+            position = positions[joint]
+            velocity = velocities[joint]
+            torque += impedance.joint_spring_torque(spring, joint, position, velocity, share)
+        elif not command.has_limit:
+            for other in range(len(dofs)):
+                torque -= null_space_damping[joint, other] * velocities[other]
+        floats(physics.qfrc_applied)[dof] = min(max(torque, limits[joint, 0]), limits[joint, 1])
+
+
+@kernel
+def release_torques(drive: Record, physics: Record) -> None:
+    """Leave the arm to its position servos. The next impedance starts where the arm then is."""
+    for dof in integers(physics.arm_dofs):
+        floats(physics.qfrc_applied)[dof] = 0.0
+    drive.spring.last_kind = SKIP
+    drive.inertia_steps_left = 0

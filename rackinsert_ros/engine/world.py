@@ -1,0 +1,84 @@
+"""One trial's physics as Python sees it: it prepares the kernels' state, and reads it back."""
+
+import numpy as np
+
+from rackinsert_ros.engine.effects import EFFECTS
+from rackinsert_ros.engine.kernels import physics, sensors, tip, torque_drive
+from rackinsert_ros.engine.kernels.command import SKIP, START
+from rackinsert_ros.engine.kernels.state import State
+from rackinsert_ros.engine.output import Output
+from rackinsert_ros.frames import Ending
+from rackinsert_ros.robot.noise import noise_blocks
+from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.simulation import Simulation, check_physics
+from rackinsert_ros.world.suite import Noise
+
+
+class World:
+    """Making one fills in `state`, whose first tick then gives the trial's first frame.
+
+    Args:
+        state: one trial's entry of a `Ticker`.
+        simulation: at its start.
+        kinematics: for its nominal tip.
+        noise: the suite's.
+        rng: of that noise.
+        has_effects: false where the model only mirrors real devices.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        simulation: Simulation,
+        kinematics: Kinematics,
+        noise: Noise,
+        rng: np.random.Generator,
+        has_effects: bool,
+    ) -> None:
+        self._state = state  # which keeps alive all that the kernels read
+        self._data = simulation.data
+        count = len(simulation.parts.joints)
+        sizes = np.repeat((noise.joint, 0, noise.force, noise.torque), (count, count, 3, 3))
+        self._noise_blocks = noise_blocks(rng, sizes, ["uniform"] * 2 * count + ["gaussian"] * 6)
+        self._noise = next(self._noise_blocks)
+        physics.prepare(state.group("physics"), simulation)
+        tip.prepare(state.group("tip"), kinematics)
+        torque_drive.prepare(state.group("torque_drive"), simulation)
+        sensors.prepare(state.group("sensors"), simulation, self._noise)
+
+        self._effects = []
+        for kind in EFFECTS:
+            if has_effects and kind.applies(simulation):
+                of_effect = state.group("effects").group(kind.name)
+                of_effect.set(applies=True)
+                self._effects.append(kind(of_effect, simulation))
+        self.output = Output(state, simulation, self._effects)
+        self.command = state.group("command")
+        self.command.set(kind=START)
+        self._has_diverged = state.view("has_diverged")
+
+    def after_tick(self, tick: int) -> None:
+        """Get ready for the tick after number `tick`.
+
+        Raises:
+            DivergedError: the physics blew up in it.
+        """
+        if self._has_diverged[0]:
+            check_physics(self._data)
+        if (tick + 1) % len(self._noise) == 0:
+            self._noise[:] = next(self._noise_blocks)
+
+    def stop(self) -> None:
+        """Take no part in any further tick."""
+        self.command.set(kind=SKIP)
+
+    def ending(self) -> Ending | None:
+        """That of the first effect to have ended the trial."""
+        for effect in self._effects:
+            if ending := effect.ending():
+                return ending
+        return None
+
+    def defers_success(self) -> bool:
+        """Whether an effect asks a claim of `SUCCESS` to wait."""
+        return any(effect.defers_success() for effect in self._effects)

@@ -1,0 +1,107 @@
+"""Brings the content of an earlier format's `results.json` up to today's."""
+
+from pathlib import Path
+from typing import Any
+
+from rackinsert_ros.config import merged, read_yaml
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.scoring.summary import count_mishaps
+from rackinsert_ros.world.suite import Suite
+
+_BENCHMARK_VERSION = 1  # of both formats, whose releases gave a seed the same trial and score
+
+# The keys that format 1 lacks of format 2, with the values that say what its runs did. A robot
+# config's later keys are left to their defaults, since they only guard hardware.
+_LACKED_BY_1: dict[str, Any] = {
+    "setup": {
+        "suite": {
+            "cell": "board",
+            "scoring": "default",
+            "cameras": None,
+            "noise": dict.fromkeys(
+                ("force_bias", "torque_bias", "force_drift", "torque_drift"), 0.0
+            ),
+        },
+        "ground_truth": False,
+    },
+    "profile": {"graded": None},
+    "suite_changes": {},
+    "sealed": False,
+    "python_objects": [],
+}
+# Format 2 stored these for the board too, where they did nothing.
+_RACK_ONLY = ("arm", "panel", "cable", "grip", "latency", "clearance_scale", "appearance")
+_LACKED_BY_CONNECTORS = {"prongs": [0.0], "link_up_time": 0.5, "protrusion": 0.002}
+_TIER_TERMS = [
+    "insertion",
+    "duration",
+    "jerk",
+    "path",
+    "retries",
+    "force_penalty",
+    "contact_penalty",
+]
+_GRADED_TERMS = ["progress", "gentleness", "seating_time", "capped_contact_penalty"]
+
+
+def migrate_results(results: dict[str, Any]) -> None:
+    """Change `results` in place, but for its `format_version`. Its keys have been checked."""
+    settings = results["settings"]
+    if results["format_version"] == 1:
+        settings = merged(_LACKED_BY_1, settings)
+    suite = settings["setup"]["suite"]
+    settings["profile"] = _profile(settings["profile"], suite["cell"])
+    settings["setup"] = settings["setup"] | {"suite": _suite(suite)}
+    results["settings"] = settings
+    results["benchmark_version"] = _BENCHMARK_VERSION
+    for trial in results["trials"]:
+        migrate_trial(trial)
+    results["summary"] = results["summary"] | count_mishaps(results["trials"])
+
+
+def migrate_trial(trial: dict[str, Any]) -> None:
+    """Add the keys to a trial's result that earlier formats lack."""
+    is_false_claim = trial["last_stage"] == "SUCCESS" and trial["outcome"] != "inserted"
+    trial.setdefault("false_claim", is_false_claim)
+    trial.setdefault("warnings", [])
+    trial.setdefault("damage_penalty", 0.0)
+    trial.setdefault("false_claim_penalty", 0.0)
+
+
+def migrated_suite_file(path: str) -> dict[str, Any]:
+    """Every key of today's suite, from a file in which a dataset of format 2 kept all of its own."""
+    try:
+        return _suite(read_yaml(Path(path)))
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{path}: {error} is missing or wrong; export the run again") from error
+
+
+def _profile(stored: dict[str, Any], cell: str) -> dict[str, Any]:
+    """Which rules applied followed from the cell: on the rack the angle's never did."""
+    profile = stored | {"damage_penalty": 0.0, "false_claim_penalty": 0.0, "terms": _TIER_TERMS}
+    if cell == "rack":
+        profile["angle_tolerance_deg"] = None
+    if cell == "rack" and stored["graded"]:
+        profile["terms"] = _GRADED_TERMS
+    return profile
+
+
+def _suite(stored: dict[str, Any]) -> dict[str, Any]:
+    """A cell's parts were code then. Today's files have the same shapes, to show a trial in."""
+    cell = _cell(stored["cell"])
+    if stored["cell"] == "rack":
+        connectors = [_LACKED_BY_CONNECTORS | each for each in stored["connectors"]]
+        cable = stored["cable"] and stored["cable"] | {"kind": "taut"}
+        return cell | stored | {"connectors": connectors, "cable": cable}
+    by_name = {each["name"]: each for each in cell["fixture"]["connectors"]}
+    suite = cell | {key: value for key, value in stored.items() if key not in _RACK_ONLY}
+    suite["connectors"] = [by_name[name] for name in stored["connectors"]]
+    if stored["scene"] is None:
+        suite["home"] = stored["home"] or cell["home"]
+    else:
+        suite["arm"] = None
+    return suite
+
+
+def _cell(name: str) -> dict[str, Any]:
+    return Suite(cell=name).model_dump(mode="json")

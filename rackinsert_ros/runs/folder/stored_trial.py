@@ -1,0 +1,95 @@
+"""A stored trial in its scene, ready to be shown. No physics runs for that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rackinsert_ros.engine.sensors.cameras import Cameras, Shot
+from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.frames import TrialInfo, TrialRecord
+from rackinsert_ros.world.assembly import compile_cell
+from rackinsert_ros.world.models import compile_mjcf, data_at_home
+from rackinsert_ros.world.scene import SceneModel
+from rackinsert_ros.world.scene_parts import Parts
+from rackinsert_ros.world.suite import Names, Suite
+
+
+@dataclass(frozen=True, eq=False)
+class StoredTrial:
+    record: TrialRecord
+    scene: SceneModel
+    reconstruction: str = ""
+    """A sentence on what was rebuilt, if an earlier format did not store all of it."""
+
+
+def stored_scene(suite: Suite, info: TrialInfo) -> SceneModel:
+    """The scene that a trial ran in. `suite` says where the run's copy of a user's model is.
+
+    Raises:
+        InputError: the scene's text, or that copy, is damaged.
+    """
+    names = Names.model_validate(info.scene_names)
+    if suite.arm is None:
+        assert suite.scene is not None
+        model = compile_mjcf(suite.scene)
+        return SceneModel(xml=info.scene_xml, model=model, names=names, parts=Parts(model, names))
+    try:
+        model = compile_cell(info.scene_xml, suite.arm.path)
+    except InputError as error:
+        cause = one_line(error.__cause__)
+        raise InputError(
+            f"the scene of trial {info.index} is damaged ({cause}); copy the run again"
+        ) from error
+    return SceneModel(
+        xml=info.scene_xml,
+        model=model,
+        names=names,
+        parts=Parts(model, names),
+        max_joint_speed=suite.arm.max_joint_speed,
+    )
+
+
+def check_has_images(setup: TrialSetup, index: int) -> None:
+    """Raises `InputError` if trial `index` had no cameras, or real ones."""
+    if setup.suite.cameras is None:
+        raise InputError(f"trial {index} had no cameras; run a suite that has, such as vision")
+    if setup.hardware:
+        raise InputError(
+            f"trial {index} ran on hardware, so its images cannot be made again; "
+            "to keep those of a run, launch it with record_topics"
+        )
+
+
+class StoredImages:
+    """What the cameras saw in one trial, rendered again. A run folder keeps no pixels.
+
+    Attributes:
+        reconstruction: as for `StoredTrial`. With one, the images are close to those seen.
+
+    Raises:
+        InputError: The trial had no cameras, or real ones.
+    """
+
+    def __init__(self, setup: TrialSetup, trial: StoredTrial) -> None:
+        info = trial.record.info
+        check_has_images(setup, info.index)
+        assert setup.suite.cameras is not None
+        self.reconstruction = trial.reconstruction
+        self._times = trial.record.history.time
+        self._qpos = trial.record.history.qpos
+        data = data_at_home(trial.scene.model)
+        self._cameras = Cameras(trial.scene, data, setup.suite.cameras, info)
+        self._latest: Shot | None = None
+
+    def at(self, tick: int) -> Shot:
+        """The images that the controller had at `tick`. A negative one counts from the end."""
+        tick = range(len(self._times))[tick]
+        taken = tick - tick % self._cameras.ticks
+        time = float(self._times[taken])
+        if self._latest is None or self._latest.time != time:
+            self._latest = self._cameras.shoot(taken, time, self._qpos[taken])
+        return self._latest
+
+    def __iter__(self) -> Iterator[Shot]:
+        """Each shot once, in order."""
+        return map(self.at, range(0, len(self._times), self._cameras.ticks))

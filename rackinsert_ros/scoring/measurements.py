@@ -1,0 +1,116 @@
+"""What a trial is scored on, taken from its ground truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rackinsert_ros.frames import TrialRecord
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.scoring import motion
+from rackinsert_ros.scoring.geometry import Geometry, in_opening, measure, offsets
+from rackinsert_ros.scoring.profile import Profile
+from rackinsert_ros.scoring.seating import Seating, is_in_another, seating_in
+from rackinsert_ros.vectors import roll_error
+
+
+@dataclass(frozen=True)
+class Loads:
+    """The peaks between the plug and the fixtures, in N and N m."""
+
+    axial_force: float
+    side_force: float
+    bending_moment: float
+
+
+@dataclass(frozen=True)
+class Measurements:
+    geometry: Geometry  # at the end
+    seating: Seating
+    initial_distance: float
+    duration: float
+    path_length: float
+    average_jerk: float
+    retries: int
+    peak_force: float = 0.0
+    forceful_time: float = 0.0  # spent over the profile's sustained force
+    off_limits: bool = False
+    seated_time: float | None = None  # from which the plug stayed inserted
+    loads: Loads | None = None  # none on hardware, where nothing measures them
+    limits: dict[str, float] | None = None  # the connector's
+
+
+def measure_trial(record: TrialRecord, profile: Profile) -> Measurements:
+    """With the tolerances and thresholds of `profile`."""
+    info = record.info
+    history = record.history
+    effects = history.group("effects")
+    path = history.tip[:, :3]
+    socket_depths, depths, _, distances = offsets(path, history.mouth[:, :3], history.bottom)
+    mouth = Pose.from_numbers(history.mouth[-1])
+    tip = without_free_roll(Pose.from_numbers(history.tip[-1]), mouth, info.limits)
+    geometry = measure(tip, mouth, history.bottom[-1], info.oriented)
+
+    is_within_walls = _went_through_opening(record, depths / geometry.socket_depth)
+    seating = seating_in(geometry, profile, is_within_walls, _last_flag(effects, "seated"))
+    others = [
+        measure(tip, each.mouth, each.bottom, info.oriented) for each in info.other_ports.values()
+    ]
+    if seating == "missed" and is_in_another(
+        others, profile, _last_flag(effects, "seated_elsewhere")
+    ):
+        seating = "wrong_port"
+    seated_time = None
+    if seating == "inserted":
+        was_seated = effects.get("seated", depths >= socket_depths - profile.depth_tolerance)
+        seated_time = float(history.time[np.flatnonzero(was_seated == 0).max(initial=-1) + 1])
+
+    loads = None
+    if "axial_force" in effects:
+        loads = Loads(*(float(effects[name].max()) for name in Loads.__dataclass_fields__))
+    jerk = motion.average_jerk(path, info.task.control_period) if profile.measure_jerk else 0.0
+    forceful_steps = np.count_nonzero(history.forces > profile.force_penalty.sustained)
+    return Measurements(
+        geometry=geometry,
+        seating=seating,
+        initial_distance=float(distances[0]),
+        duration=float(history.time[-1]),
+        path_length=motion.path_length(path),
+        average_jerk=jerk,
+        retries=motion.count_retries(depths.tolist(), history.touched, profile.retry_distance),
+        peak_force=float(history.forces.max()),
+        forceful_time=round(float(forceful_steps * info.timestep), 9),
+        off_limits=bool(history.off_limits.any()),
+        seated_time=seated_time,
+        loads=loads,
+        limits=info.limits,
+    )
+
+
+def without_free_roll(tip: Pose, mouth: Pose, limits: dict[str, float]) -> Pose:
+    """`tip`, turned back by a roll in which the connector of these `limits` mates just as well."""
+    symmetry = int(limits.get("symmetry", 1))
+    if symmetry == 1:
+        return tip
+    turn = (mouth.inverse() @ tip).quaternion.tolist()
+    free_roll = roll_error(turn, 1) - roll_error(turn, symmetry)
+    return tip @ Pose.from_rotation_vector((0, 0, 0), (0, 0, -free_roll))
+
+
+def _last_flag(effects: dict[str, Array], name: str) -> bool | None:
+    return bool(effects[name][-1]) if name in effects else None
+
+
+def _went_through_opening(record: TrialRecord, depth_shares: Array) -> bool:
+    """Whether the tip has been within the port's walls ever since it was last under half way in."""
+    history, opening = record.history, record.info.opening
+    first = np.flatnonzero(depth_shares < 0.5).max(initial=-1) + 1
+    rows = range(min(first, len(depth_shares) - 1), len(depth_shares)) if opening else ()
+    return all(
+        in_opening(
+            Pose.from_numbers(history.tip[row]),
+            Pose.from_numbers(history.mouth[row]),
+            history.bottom[row],
+            opening,
+        )
+        for row in rows
+    )

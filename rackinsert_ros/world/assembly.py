@@ -1,0 +1,77 @@
+"""Puts a cell's parts together as one MJCF text, and compiles it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import mujoco
+
+from rackinsert_ros.errors import InputError, one_line
+from rackinsert_ros.pose import Pose
+from rackinsert_ros.world import contacts
+from rackinsert_ros.world.draws import Draws
+from rackinsert_ros.world.parts import cable as cables
+from rackinsert_ros.world.parts import tool
+from rackinsert_ros.world.parts.appearance import draw_lighting, draw_table_colour
+from rackinsert_ros.world.parts.arm import arm_model
+from rackinsert_ros.world.parts.arm_file import Arm
+from rackinsert_ros.world.parts.connector import Connector
+from rackinsert_ros.world.parts.fixture import Fixture
+from rackinsert_ros.world.parts.shapes import plug_vertices
+from rackinsert_ros.world.suite import Suite
+from rackinsert_ros.world.templates import render
+
+TIMESTEP = 0.002  # s, which is also the period of a UR's controller
+
+
+@dataclass(frozen=True, eq=False)
+class Assembly:
+    """One trial's parts, as they were drawn."""
+
+    arm: Arm
+    connector: Connector
+    tip: Pose  # the true one, in `tool0`
+    start_tip: Pose  # the true one at time 0, in `world`
+    fixture: Fixture
+    cable: cables.Cable | None
+
+
+def cell_xml(suite: Suite, draws: Draws, parts: Assembly) -> str:
+    """The scene's text. It names no file but the meshes and textures of a user's arm."""
+    cable_shape = None
+    if parts.cable and parts.cable.kind == "rod":
+        cable_shape = parts.cable.rod_shape(parts.start_tip @ tool.plug_rear(parts.connector))
+    return render(
+        "cell",
+        timestep=suite.timestep or TIMESTEP,
+        contact={"solref": contacts.SOLREF, "solimp": contacts.SOLIMP},
+        friction=draws.between("friction", *suite.friction),
+        view=suite.view,
+        light=draw_lighting(suite.appearance, draws, parts.fixture.mouth.position),
+        table=suite.table,
+        table_colour=draw_table_colour(suite.appearance, draws),
+        meshes={"cell/plug": plug_vertices(parts.connector), **parts.fixture.meshes},
+        arm=arm_model(parts.arm).text,
+        tool=tool,
+        moving_fingers=suite.moving_fingers,
+        can_slip=suite.grip is not None,
+        connector=parts.connector,
+        tip=parts.tip,
+        fixture=parts.fixture.xml,
+        cables=cables,
+        cable=parts.cable,
+        cable_shape=cable_shape,
+    )
+
+
+def compile_cell(xml: str, arm_file: Path) -> mujoco.MjModel:
+    """Compile what `cell_xml` gave. The files that it names lie as they do for `arm_file`.
+
+    Raises:
+        InputError: MuJoCo refuses it, as when the arm has a name that the cell uses too.
+    """
+    try:
+        spec = mujoco.MjSpec.from_string(xml)
+        spec.modelfiledir = str(arm_file.parent)
+        return spec.compile()
+    except ValueError as error:
+        raise InputError(f"cannot put {arm_file} into the cell: {one_line(error)}") from error

@@ -1,0 +1,44 @@
+"""An arm's data file. docs/rack.md explains each key."""
+
+import math
+from pathlib import Path
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from rackinsert_ros.config import Config, share_folder, user_path
+from rackinsert_ros.world.parts.part_files import read_part, shipped_parts
+
+_SHIPPED = "shipped:"  # before a file in assets/arms, so that a stored run names no install's path
+
+
+class Arm(Config):
+    name: str = "custom"
+    description: str = ""
+    model: Path
+    flange: str
+    home: tuple[float, ...] | None = None  # by default the model's keyframe `home`, if it has one
+    panel_offset: tuple[float, float, float] | None = None  # by default, one that suits it
+    max_joint_speed: float = Field(math.pi, gt=0)
+
+    @field_validator("model")
+    @classmethod
+    def _beside_its_file(cls, path: Path, info: ValidationInfo) -> Path:
+        if str(path).startswith(_SHIPPED):
+            return path
+        return user_path(path, (info.context or {}).get("folder", Path()))
+
+    @property
+    def user_model(self) -> Path | None:
+        """The MJCF file, unless it is one of ours."""
+        return None if str(self.model).startswith(_SHIPPED) else self.model
+
+    @property
+    def path(self) -> Path:
+        """The MJCF file."""
+        shipped = share_folder() / "assets" / "arms" / str(self.model).removeprefix(_SHIPPED)
+        return self.user_model or shipped
+
+
+def shipped_arm(name: str) -> Arm:
+    """One of those in `assets/arms`."""
+    return read_part(Arm, shipped_parts("arms")[name])

@@ -1,0 +1,79 @@
+"""Writes an arm as MJCF text that a cell's text can take in, whatever its own file was like."""
+
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+import mujoco
+
+_TOOL = "the_tool_goes_here"
+_MAIN_CLASS = "arm/main"
+_KEPT = (
+    *("extension", "default", "asset", "deformable"),
+    *("contact", "equality", "tendon", "actuator"),
+)
+# The sections whose elements take the top-level default, unless they name a class.
+_WITH_CLASSES = {
+    "asset": ("mesh", "material"),
+    "equality": ("connect", "weld", "joint", "tendon"),
+    "tendon": ("fixed", "spatial"),
+    "actuator": None,  # all
+}
+
+
+@dataclass(frozen=True)
+class ArmText:
+    sections: str
+    """Its compiler's folders, defaults, assets, actuators and so on."""
+    body: str
+
+    def body_holding(self, tool: str) -> str:
+        """The arm's body, with the MJCF `tool` in the frame of its flange."""
+        return self.body.replace(f"<{_TOOL} />", tool)
+
+
+def write_arm(spec: mujoco.MjSpec, base: str, flange: str) -> ArmText:
+    """Keep the body `base` and what it needs. `flange` is the site that the tool is put on."""
+    spec.compiler.saveinertial = True  # so that the arm's other compiler settings can go
+    model = spec.compile()
+    root = ElementTree.fromstring(spec.to_xml())
+    _nest_main_class(root)
+    bodies = {body.get("name"): body for body in root.iter("body")}
+    bodies[base].attrib.setdefault("childclass", _MAIN_CLASS)
+
+    site = model.site(flange)
+    place = {"pos": _numbers(site.pos), "quat": _numbers(site.quat)}
+    mount = ElementTree.SubElement(bodies[model.body(site.bodyid[0]).name], "frame", place)
+    ElementTree.SubElement(mount, _TOOL)
+
+    folders = {"meshdir": spec.meshdir, "texturedir": spec.texturedir}
+    compiler = ElementTree.Element("compiler", angle="radian")
+    compiler.attrib |= {key: folder for key, folder in folders.items() if folder}
+    sections = [compiler, *(section for section in root if section.tag in _KEPT)]
+    return ArmText("".join(map(_text, sections)), _text(bodies[base]))
+
+
+def _nest_main_class(root: ElementTree.Element) -> None:
+    """Make the arm's top-level default a class, so that it cannot reach the cell's other parts."""
+    main = root.find("default")
+    if main is None:
+        main = ElementTree.SubElement(root, "default")
+    nested = ElementTree.Element("default", {"class": _MAIN_CLASS})
+    nested.extend(main)
+    main.clear()
+    main.append(nested)
+    for section, tags in _WITH_CLASSES.items():
+        for element in root.findall(f"{section}/*"):
+            if tags is None or element.tag in tags:
+                element.attrib.setdefault("class", _MAIN_CLASS)
+    for element in root.iter():
+        for key in ("class", "childclass"):
+            if element.get(key) == "main":
+                element.set(key, _MAIN_CLASS)
+
+
+def _numbers(values: list[float]) -> str:
+    return " ".join(f"{value:.12g}" for value in values)
+
+
+def _text(element: ElementTree.Element) -> str:
+    return ElementTree.tostring(element, encoding="unicode")

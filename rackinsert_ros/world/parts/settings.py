@@ -1,0 +1,104 @@
+"""The keys of a suite that describe its cell's parts. docs/suites.md explains each."""
+
+import math
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
+
+from rackinsert_ros.config import Config
+from rackinsert_ros.pose import Pose
+
+_VIEW_DISTANCE = 1.5  # m
+
+
+def _as_pair(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else (given, given)
+
+
+def _in_order(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("write the range as [low, high]")
+    return pair
+
+
+def metres_up_to(most: float) -> AfterValidator:
+    """For a small length, where a greater number than `most` is likely to be in millimetres."""
+
+    def check(length: float) -> float:
+        if length > most:
+            raise ValueError(f"{length:g} m is over {most:g} m; give metres, not millimetres")
+        return length
+
+    return AfterValidator(check)
+
+
+# On a pair: it is drawn evenly from [low, high], and one number stands for both.
+ONE_OR_TWO, IN_ORDER = BeforeValidator(_as_pair), AfterValidator(_in_order)
+
+_Pull = Annotated[float, Field(ge=0, le=50)]
+_Stiffness = Annotated[float, Field(ge=0, le=0.1)]
+_Tilt = Annotated[float, Field(ge=0, le=90)]
+_Grip = Annotated[float, Field(ge=1, le=1000)]
+_Latency = Annotated[float, Field(ge=0, le=10)]
+GripRange = Annotated[tuple[_Grip, _Grip], ONE_OR_TWO, IN_ORDER]
+LatencyRange = Annotated[tuple[_Latency, _Latency], ONE_OR_TWO, IN_ORDER]
+
+
+class Table(Config):
+    """Its top is the plane z = 0 of `world`."""
+
+    center: tuple[float, float] = (0.0, 0.0)
+    size: tuple[PositiveFloat, PositiveFloat] = (2.0, 2.0)
+
+
+class View(Config):
+    """From where the viewer, the videos and the camera `overview` look at the cell."""
+
+    center: tuple[float, float, float] = (0.0, 0.0, 0.3)
+    azimuth_deg: float = 45.0
+    elevation_deg: float = -20.0
+
+    def camera_pose(self) -> Pose:
+        """In `world`, as MuJoCo's cameras have it: looking along -z, with y up."""
+        heading = math.radians(self.azimuth_deg - 90)
+        pitch = math.radians(self.elevation_deg + 90)
+        turned = Pose.from_rotation_vector(self.center, (0, 0, heading))
+        tilted = turned @ Pose.from_rotation_vector((0, 0, 0), (pitch, 0, 0))
+        return tilted @ Pose((0, 0, _VIEW_DISTANCE))
+
+
+class Layout(Config):
+    """Half-widths of uniform draws. The controller is told the result."""
+
+    board_position: float = Field(default=0.0, ge=0, le=0.1)
+    board_yaw_deg: float = Field(default=0.0, ge=0, le=180)
+    card_slide: float = Field(default=0.0, ge=0, le=0.06)
+    adapter_slide: float = Field(default=0.0, ge=0, le=0.09)
+    start_joints: float = Field(default=0.0, ge=0, le=0.5)
+
+
+class CableRanges(Config):
+    kind: Literal["taut", "rod"] = "taut"
+    pull: Annotated[tuple[_Pull, _Pull], ONE_OR_TWO, IN_ORDER] = (3.0, 3.0)
+    stiffness: Annotated[tuple[_Stiffness, _Stiffness], ONE_OR_TWO, IN_ORDER] = (0.002, 0.002)
+
+
+class PanelRanges(Config):
+    tilt_deg: Annotated[tuple[_Tilt, _Tilt], ONE_OR_TWO, IN_ORDER] = (45.0, 45.0)
+    position: float = Field(default=0.0, ge=0, le=0.5)
+    yaw_deg: float = Field(default=0.0, ge=0, le=90)
+    roll_deg: float = Field(default=0.0, ge=0, le=180)
+    reach: float = Field(default=0.5, ge=0.1, le=3)
+    sideways: float = Field(default=0.0, ge=-3, le=3)
+    heading_deg: float = Field(default=0.0, ge=-180, le=180)
+    height: float = Field(default=0.42, ge=0.1, le=3)
+    occupied: float = Field(default=0.0, ge=0, le=1)
+    start_distance: float = Field(default=0.06, ge=0.005, le=0.3)
+    start_position: float = Field(default=0.0, ge=0, le=0.1)
+
+
+class AppearanceSwitches(Config):
+    """What is drawn anew for each trial. Only cameras notice it."""
+
+    lighting: bool = False
+    colours: bool = False

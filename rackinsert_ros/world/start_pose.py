@@ -1,0 +1,212 @@
+"""Finds where the arm starts. It is given the estimate alone, so it cannot give the truth away."""
+
+import enum
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from rackinsert_ros.pose import Array, Pose
+from rackinsert_ros.world.kinematics import Kinematics
+from rackinsert_ros.world.scene_parts import (
+    FIXTURE,
+    PLUG,
+    ROBOT,
+    Parts,
+    describe_arm,
+    is_hinge,
+    joint_label,
+    lineage,
+)
+
+GUESSES = 60
+_SOLVED = 1e-5  # m and rad
+# From a joint's limits, to leave a controller room to search.
+_HINGE_MARGIN = 0.15  # rad
+_SLIDE_MARGIN = 0.03  # m
+_MAX_ELBOW_DROP = 0.05  # m, of any later joint below the shoulder
+_MIN_SINGULAR_VALUE = 0.08  # of the Jacobian
+_FULL_LENGTH = 0.9  # m from shoulder to flange; a shorter arm's singular values are smaller
+_PANEL_KEYS = "the suite's panel.reach, panel.height or panel.tilt_deg"
+
+
+class _Cause(enum.IntEnum):
+    """Why a posture does not serve. The first is the nearest to one that does."""
+
+    COLLISION = 0
+    SINGULARITY = 1
+    JOINT_LIMIT = 2
+    LOW_ELBOW = 3
+    OUT_OF_REACH = 4
+
+
+class Obstacle(NamedTuple):
+    """What rules a posture out. The least of several is the one to tell the user of."""
+
+    cause: _Cause
+    size: float  # by how much the posture misses
+    message: str  # the cause and the remedy
+
+
+class StartSearch:
+    """Looks for an arm's postures along a path: poses of the nominal tip, in `world`."""
+
+    def __init__(
+        self, model: mujoco.MjModel, parts: Parts, grasp: Pose, home: Sequence[float]
+    ) -> None:
+        """`grasp` is the tip in `tool0`. The search begins at `home`, in rad or m."""
+        self._model = model
+        self._parts = parts
+        self._grasp = grasp
+        self._home = home
+        self._data = mujoco.MjData(model)
+        mujoco.mj_kinematics(model, self._data)
+        self._arm = describe_arm(model, self._data, parts, parts.wrist, parts.carriers)
+        self._kinematics = Kinematics(self._arm, grasp)
+        self._is_hinge = np.array([is_hinge(model, joint) for joint in parts.joints])
+        self._low, self._high = parts.joint_range.T
+        points = [*self._data.xanchor[parts.joints[1:]], self._data.site_xpos[parts.wrist]]
+        length = np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
+        self._min_singular_value = _MIN_SINGULAR_VALUE * min(length / _FULL_LENGTH, 1)
+
+    def reaches(self, path: Sequence[Pose], guesses: int) -> bool:
+        """Whether this many guesses find a start for `path`, whatever the arm touches there."""
+        for guess in itertools.islice(self._guesses(), guesses):
+            if not isinstance(self._follow(self._kinematics, guess, path), Obstacle):
+                return True
+        return False
+
+    def find(self, path: Sequence[Pose]) -> Array | Obstacle:
+        """Joint positions for the first pose of `path`, from which the tip reaches the others.
+
+        All keep clear of joint limits and singularities. The first has its elbow up, and touches
+        nothing. If there are none, the result is what ruled out the best attempt.
+        """
+        obstacles = []
+        for kinematics in self._solvers():
+            for guess in self._guesses():
+                start = self._follow(kinematics, guess, path)
+                obstacle = start if isinstance(start, Obstacle) else self._collision(start)
+                if obstacle is None:
+                    return start
+                obstacles.append(obstacle)
+        return min(obstacles)
+
+    def _solvers(self) -> Iterator[Kinematics]:
+        """The second ignores the joints' limits, which tells them apart from too short an arm."""
+        yield self._kinematics
+        joints = [joint | {"low": None, "high": None} for joint in self._arm["joints"]]
+        yield Kinematics(self._arm | {"joints": joints}, self._grasp)
+
+    def _guesses(self) -> Iterator[Array]:
+        """`home`, and then postures ever further from it. They are the same for every trial."""
+        rng = np.random.default_rng(0)
+        for count in range(GUESSES):
+            spread = min(count / 10, 1) * math.pi
+            guess = self._home + rng.uniform(-spread, spread, len(self._home))
+            yield np.clip(guess, self._low, self._high)
+
+    def _follow(self, solver: Kinematics, guess: Array, path: Sequence[Pose]) -> Array | Obstacle:
+        """The first of the postures along `path` that `solver` finds from `guess`."""
+        postures: list[Array] = []
+        for pose in path:
+            guess = solver.inverse(pose, near=guess)
+            error = pose.inverse() @ solver.forward(guess)
+            miss = math.hypot(*error.position, *error.rotation_vector)
+            if miss > _SOLVED:
+                message = f"it cannot reach the port; change {_PANEL_KEYS}"
+                return Obstacle(_Cause.OUT_OF_REACH, miss, message)
+            if not postures and solver is not self._kinematics:
+                guess = self._unwound(guess)
+            postures.append(guess)
+        obstacle = (
+            self._low_elbow(postures[0])
+            or self._joint_limit(postures)
+            or self._singularity(postures)
+        )
+        return obstacle or postures[0]
+
+    def _unwound(self, posture: Array) -> Array:
+        """The same posture, with each hinge within half a turn of the middle of its range."""
+        middle = np.array(self._home, dtype=float)
+        limited = np.isfinite(self._low)
+        middle[limited] = (self._low[limited] + self._high[limited]) / 2
+        turns = np.round((posture - middle) / math.tau) * self._is_hinge
+        return np.asarray(posture - math.tau * turns)
+
+    def _low_elbow(self, posture: Array) -> Obstacle | None:
+        self._move(posture)
+        heights = self._data.xanchor[self._parts.joints, 2]
+        drop = heights[1] - heights[2:].min()
+        if drop < _MAX_ELBOW_DROP:
+            return None
+        message = (
+            f"its elbow or wrist would be {drop:.2f} m below its shoulder, and may be only "
+            f"{_MAX_ELBOW_DROP} m; raise the suite's panel.height"
+        )
+        return Obstacle(_Cause.LOW_ELBOW, drop, message)
+
+    def _joint_limit(self, postures: list[Array]) -> Obstacle | None:
+        positions = np.array(postures)
+        margins = np.where(self._is_hinge, _HINGE_MARGIN, _SLIDE_MARGIN)
+        excess = margins - np.minimum(positions - self._low, self._high - positions)
+        if excess.max() <= 0:
+            return None
+        step, index = np.unravel_index(excess.argmax(), excess.shape)
+        message = (
+            f"{joint_label(self._model, self._parts.joints[index])} would be at "
+            f"{positions[step, index]:.2f}, and must stay {margins[index]:g} inside its limits of "
+            f"{self._low[index]:.2f} to {self._high[index]:.2f}; change {_PANEL_KEYS}"
+        )
+        return Obstacle(_Cause.JOINT_LIMIT, excess.max(), message)
+
+    def _singularity(self, postures: list[Array]) -> Obstacle | None:
+        jacobians = [self._kinematics.jacobian(posture) for posture in postures]
+        least = np.linalg.svd(jacobians, compute_uv=False).min()
+        if least >= self._min_singular_value:
+            return None
+        message = (
+            "it would be near a singularity, such as a stretched elbow or a straight wrist; "
+            f"change {_PANEL_KEYS}"
+        )
+        return Obstacle(_Cause.SINGULARITY, self._min_singular_value - least, message)
+
+    def _collision(self, posture: Array) -> Obstacle | None:
+        """The deepest one, between the arm or what it holds and a fixture."""
+        self._move(posture)
+        mujoco.mj_collision(self._model, self._data)
+        roles = self._parts.roles
+        collisions = []
+        for contact in self._data.contact:
+            moving, fixed = sorted(contact.geom, key=roles.__getitem__)
+            if roles[moving] in (ROBOT, PLUG) and roles[fixed] == FIXTURE:
+                message = self._describe_collision(moving, fixed)
+                collisions.append(Obstacle(_Cause.COLLISION, -contact.dist, message))
+        return max(collisions, default=None)
+
+    def _describe_collision(self, moving: int, fixed: int) -> str:
+        model = self._model
+        body = int(model.geom_bodyid[moving])
+        is_tool = model.site_bodyid[self._parts.wrist] in lineage(model, body)
+        if self._parts.roles[moving] == PLUG:
+            part = "the plug"
+        elif is_tool:
+            part = "the gripper"
+        else:
+            part = f"its link {model.body(body).name or body!r}"
+
+        if model.geom(fixed).name == "table":
+            return f"{part} would collide with the table; raise the suite's panel.height"
+        if is_tool:
+            return (
+                f"{part} would collide with the panel; raise the suite's panel.start_distance, "
+                "or lower panel.start_position or errors.socket_position"
+            )
+        return f"{part} would collide with the panel; change {_PANEL_KEYS}"
+
+    def _move(self, posture: Array) -> None:
+        self._data.qpos[self._parts.qpos] = posture
+        mujoco.mj_kinematics(self._model, self._data)
