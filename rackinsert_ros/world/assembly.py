@@ -43,7 +43,7 @@ def cell_xml(suite: Suite, draws: Draws, parts: Assembly) -> str:
     return render(
         "cell",
         timestep=suite.timestep or TIMESTEP,
-        contact={"solref": contacts.SOLREF, "solimp": contacts.SOLIMP},
+        contacts=contacts,
         friction=draws.between("friction", *suite.friction),
         view=suite.view,
         light=draw_lighting(suite.appearance, draws, parts.fixture.mouth.position),

@@ -1,6 +1,11 @@
 """How stiff the contacts between the plug and the fixtures are, in any scene.
 
 With MuJoCo's default softness, a plug that misses the opening sinks through the rim.
+
+Nor may a contact be rigid from its first touch. MuJoCo's friction lifts a sliding body off its
+wall, so such a contact is lost and struck again every few steps, and a plug that slides between two
+walls takes spikes of load that grow with the time step. So the contact sets in over `ONSET`, which
+begins that far from the plug's surface: where plug and wall meet, it is already rigid.
 """
 
 import mujoco
@@ -9,8 +14,9 @@ import numpy as np
 from rackinsert_ros.pose import Array
 from rackinsert_ros.world.scene_parts import FIXTURE, PLUG, Parts
 
-SOLREF = (0.004, 1.0)
-SOLIMP = (0.99, 0.999, 0.0002)
+ONSET = 2e-5  # m
+SOLREF = (0.008, 1.0)
+SOLIMP = (0.5, 0.999, ONSET)
 
 
 def stiffen_contacts(model: mujoco.MjModel, parts: Parts) -> None:
@@ -23,9 +29,9 @@ def stiffen_contacts(model: mujoco.MjModel, parts: Parts) -> None:
 
 
 def _stiffen(solref: Array, solimp: Array, chosen: np.ndarray) -> None:
+    time_constant = solref[:, 0]
     # A negative solref gives a stiffness, which a time constant of t makes about 1 / t^2.
-    is_slow = (solref[:, 0] > SOLREF[0]) | (
-        (solref[:, 0] <= 0) & (solref[:, 0] > -(SOLREF[0] ** -2))
-    )
+    is_slow = np.where(time_constant > 0, time_constant > SOLREF[0], -time_constant < SOLREF[0] ** -2)
     solref[chosen & is_slow] = SOLREF
-    solimp[chosen & (solimp[:, 0] < SOLIMP[0]), :3] = SOLIMP
+    gives_way = (solimp[:, 1] < SOLIMP[1]) | ((solimp[:, 0] < 0.99) & (solimp[:, 2] > ONSET))
+    solimp[chosen & gives_way, :3] = SOLIMP
