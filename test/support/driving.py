@@ -9,10 +9,11 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import FrameLog
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.world.board.layout import PORTS
 from rackinsert_ros.world.suite import Suite
 
 MM = 0.001
+# The board's ports, each with the connector that it takes.
+PORTS = {port: module.connector for module in Suite().fixture.modules for port in module.ports}
 
 
 class Driver:

@@ -15,18 +15,19 @@ from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
-from rackinsert_ros.world.cells import build_scene
-from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros import Command
+from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.world.suite import Suite
 
 WRENCH_UNIT = -0.5  # N and N m
 lockstep, joints = sys.argv[1] == "lockstep", json.loads(sys.argv[2])
 order, scales, offsets = map(np.array, zip(*joints.values(), strict=True))
-suite = Suite(layout={"board_position": 0.02, "board_yaw_deg": 10, "start_joints": 0.02})
-cell = Simulation(build_scene(suite, 1))
-parts = cell.parts
-socket = cell.site_pose(parts.mouth)
-targets = cell.data.qpos[parts.qpos]
+layout = {"board_position": 0.02, "board_yaw_deg": 10, "start_joints": 0.02}
+suite = Suite(layout=layout, time_limit=3600)
+cell = Trial(TrialSetup(suite=suite), 1)
+socket = cell.frame.mouth
+targets = cell.frame.joint_positions.copy()
 tick = 1
 
 
@@ -37,19 +38,19 @@ def header():
 def publish():
     force, torque = (
         Vector3(x=x, y=y, z=z)
-        for x, y, z in np.divide(cell.wrench(), WRENCH_UNIT).reshape(2, 3).tolist()
+        for x, y, z in np.divide(cell.frame.wrench, WRENCH_UNIT).reshape(2, 3).tolist()
     )
     wrenches.publish(WrenchStamped(header=header(), wrench=Wrench(force=force, torque=torque)))
-    values = (cell.data.qpos[parts.qpos][order] - offsets) / scales
+    values = (cell.frame.joint_positions[order] - offsets) / scales
     states.publish(JointState(header=header(), name=list(joints), position=values.tolist()))
 
 
 def step():
     global tick
-    force = cell.advance(targets).forces.max()
+    force = cell.step(Command(targets)).forces.max()
     tick += 1
     publish()
-    tip = (socket.inverse() @ cell.site_pose(parts.tip)).position
+    tip = (socket.inverse() @ cell.frame.tip).position
     print(json.dumps({"truth": [*tip, force]}))
 
 
