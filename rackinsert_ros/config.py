@@ -136,11 +136,6 @@ def _walk(data: object, depth: int = 0) -> Iterator[tuple[object, int]]:
             yield from _walk(child, depth + 1)
 
 
-def load_config(model: type[ConfigT], path: Path) -> ConfigT:
-    """The YAML file at `path`, checked against `model`. Raises `InputError` for a bad file."""
-    return validate(model, read_yaml(path), path)
-
-
 def load_extended(
     model: type[ConfigT],
     name: str | Path,

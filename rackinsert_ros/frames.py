@@ -58,7 +58,7 @@ class TrialInfo:
     limits: dict[str, float] = field(default_factory=dict)
     """The loads that the connector takes and that break it."""
     scene_names: dict[str, Any] = field(default_factory=dict)
-    """What the joints, the plug's tip and the target are called in the scene, as a suite's `names`."""
+    """The scene's names for the joints, the plug's tip and the target, as a suite's `names`."""
     true_cameras: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By name: each one's true `pose` in `tool0`, its `exposure` and its `noise`."""
 

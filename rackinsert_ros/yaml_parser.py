@@ -16,6 +16,7 @@ from rackinsert_ros.errors import InputError, one_line
 
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # with aliases and merge keys expanded
+ANY_KEY = ("*",)  # for a file in which an empty key turns nothing off
 _TAG = "tag:yaml.org,2002:"
 # Unquoted text that people write for something else: what they mean, and its type in YAML.
 _RESPELLED = {
@@ -26,9 +27,10 @@ _RESPELLED = {
 # Unquoted text that has two meanings, and how to write each.
 _AMBIGUOUS = {
     r"(?i:none|null)": "write null for no value",
-    r"[-+\N{MINUS SIGN}]?[\d.]*\d,\d[\d.]*([eE][-+]?\d+)?": (
+    r"[-+\N{MINUS SIGN}]?[\d.]*\d(, ?[-+]?[\d.]*\d)+([eE][-+]?\d+)?": (
         "write a number with a decimal point and no comma, or a list in [brackets]"
     ),
+    r"[-+]?(?i:inf|infinity|nan)": "write .inf, -.inf or .nan for such a number",
     r"[\N{MINUS SIGN}\N{EN DASH}][\d.]+([eE][-+]?\d+)?": "write a number with a plain minus sign",
 }
 
@@ -44,7 +46,7 @@ def parse_yaml(
         untyped: no model will say which type each value has, as with a controller's parameters.
             Unquoted `on`, `off`, `yes`, `no` and `None` are then read as people mean them, and
             text such as `0,5` is refused.
-        may_be_empty: keys that may stand without a value.
+        may_be_empty: keys that may stand without a value, or `ANY_KEY`.
 
     Raises:
         InputError: the YAML is invalid, is beyond `MAX_DEPTH` or `MAX_VALUES`, or has a key that
@@ -157,7 +159,8 @@ def _check_keys(mapping: MappingNode, source: str | Path, may_be_empty: Collecti
         if not isinstance(key, ScalarNode):
             continue
         place = f"{_place(key, source)}: {key.value!r:.60}"
-        if value.tag == f"{_TAG}null" and not value.value and key.value not in may_be_empty:
+        is_empty = value.tag == f"{_TAG}null" and not value.value
+        if is_empty and may_be_empty != ANY_KEY and key.value not in may_be_empty:
             raise InputError(f"{place} has no value; give one, write null, or remove the key")
         if key.value in seen:
             raise InputError(f"{place} is given twice; remove one")

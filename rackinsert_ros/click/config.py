@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from rackinsert_ros.config import Config, load_config, user_path
+from rackinsert_ros.config import Config, read_yaml, user_path, validate
+from rackinsert_ros.yaml_parser import ANY_KEY
 
 _ONE_OR_MORE = BeforeValidator(
     lambda given: [given] if isinstance(given, str | int | float) else given
@@ -56,4 +57,6 @@ class ClickConfig(_Section):
 def load_click_config(model: Path, config: str | Path | None) -> ClickConfig:
     """The given file, or else `NAME.click.yaml` if there is one beside the model `NAME.xml`."""
     path = user_path(config) if config else model.with_suffix(".click.yaml")
-    return load_config(ClickConfig, path) if config or path.exists() else ClickConfig()
+    if not config and not path.exists():
+        return ClickConfig()
+    return validate(ClickConfig, read_yaml(path, may_be_empty=ANY_KEY), path)

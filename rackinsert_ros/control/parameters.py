@@ -25,8 +25,8 @@ _SCALARS = (bool, int, float, str, types.NoneType)
 def check_parameters(name: str, controller: Callable, parameters: dict[str, Any]) -> None:
     """Refuse keywords that `controller` lacks, and values that it would take for something else.
 
-    A parameter's type is that of its annotation, or else of its default. Only text is compared
-    with it, both ways: `"off"` is no switch, and `false` is no text.
+    A parameter's type is that of its annotation, or else of its default. Text is compared with
+    it both ways: `"off"` is no switch, and `false` is no text. Nor is `false` a number.
 
     Args:
         name: the controller's, for errors.
@@ -61,6 +61,8 @@ def _check_type(name: str, parameter: inspect.Parameter, value: object) -> None:
     kinds = _declared_types(parameter)
     if not kinds or not kinds <= _ACCEPTED.keys() or not isinstance(value, _SCALARS):
         return
+    if isinstance(value, bool) and _is_quantity(parameter, kinds):
+        raise InputError(f"{name}: {parameter.name} takes a number, not a switch such as off")
     if not isinstance(value, str) and str not in kinds:
         return
     if any(isinstance(value, _ACCEPTED[kind][0]) for kind in kinds):
@@ -75,6 +77,13 @@ def _check_type(name: str, parameter: inspect.Parameter, value: object) -> None:
         f"{problem}, but its value was read as {json.dumps(value)}; put that in quotes, "
         f"""as in --param '{parameter.name}="..."'"""
     )
+
+
+def _is_quantity(parameter: inspect.Parameter, kinds: set[Any]) -> bool:
+    """`max_force=off` would run as a limit of 0 N. A plain `debug=0` may well be a switch."""
+    if bool in kinds:
+        return False
+    return float in kinds or (int in kinds and parameter.default not in (0, 1))
 
 
 def _declared_types(parameter: inspect.Parameter) -> set[Any]:

@@ -65,7 +65,9 @@ class Trial:
         readings = {name: size for each in self._sensors for name, size in each.fields.items()}
         self.info = describe(simulation, suite, seed, index, readings)
         self.kinematics = Kinematics.of(self.info.task)
-        self.cameras = suite.cameras and Cameras(scene, simulation.data, suite.cameras, self.info)
+        self.cameras: Cameras | None = None
+        if suite.cameras:
+            self.cameras = Cameras(scene, simulation.data, suite.cameras, self.info)
         self._image_source: Cameras | RealCameras | None = self.cameras
         self._world = World(
             self._ticker.state(self._place),
@@ -87,7 +89,7 @@ class Trial:
         self._tick = -1
         # The stage, the request and its compute time: of the latest tick, and of the next.
         self._latest: tuple[str, Command | None, float] = ("", None, 0.0)
-        self._next = self._latest
+        self._next: tuple[str, Command | None, float] = self._latest
         self._frame: Frame | None = None
         self.ending: Ending | None = None
         self.shot: Shot | None = None

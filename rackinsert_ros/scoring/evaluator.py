@@ -10,6 +10,7 @@ from rackinsert_ros.scoring.profile import Profile
 from rackinsert_ros.scoring.terms import Points, add_up
 
 TrialResult = dict[str, Any]
+_SLIPS: tuple[str, ...] = ("slip", "slip_angle")
 
 
 class Evaluator(FrameLog):
@@ -36,7 +37,7 @@ def evaluate(record: TrialRecord, profile: Profile) -> TrialResult:
     last_stage = str(record.history.stage[-1])
     false_claim = last_stage == "SUCCESS" and outcome != "inserted"
     effects = record.history.group("effects")
-    slips = {name: float(effects[name][-1]) for name in ("slip", "slip_angle") if name in effects}
+    slips = {name: float(effects[name][-1]) for name in _SLIPS if name in effects}
     loads = {}
     if measured.loads:
         loads = {"seated_time": measured.seated_time, **asdict(measured.loads)}

@@ -75,7 +75,9 @@ def _built_scene(suite: Suite, arm: Arm, seed: int, draws: Draws, known: Known) 
     placement = functools.partial(_placement, arm)
     request = FixtureRequest(suite, draws, connector, port, known.mouth, placement)
     fixture = _FIXTURES[suite.fixture.kind](request)
-    cable = suite.cable and draw_cable(suite.cable, draws, fixture.cable_anchor, fixture.cable_side)
+    cable = None
+    if suite.cable:
+        cable = draw_cable(suite.cable, draws, fixture.cable_anchor, fixture.cable_side)
     conditions = draw_conditions(suite, draws)
     errors = suite.errors
     grasp = tool.nominal_grasp(connector)

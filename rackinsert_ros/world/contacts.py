@@ -31,7 +31,9 @@ def stiffen_contacts(model: mujoco.MjModel, parts: Parts) -> None:
 def _stiffen(solref: Array, solimp: Array, chosen: np.ndarray) -> None:
     time_constant = solref[:, 0]
     # A negative solref gives a stiffness, which a time constant of t makes about 1 / t^2.
-    is_slow = np.where(time_constant > 0, time_constant > SOLREF[0], -time_constant < SOLREF[0] ** -2)
+    is_slow = np.where(
+        time_constant > 0, time_constant > SOLREF[0], -time_constant < SOLREF[0] ** -2
+    )
     solref[chosen & is_slow] = SOLREF
     gives_way = (solimp[:, 1] < SOLIMP[1]) | ((solimp[:, 0] < 0.99) & (solimp[:, 2] > ONSET))
     solimp[chosen & gives_way, :3] = SOLIMP

@@ -44,7 +44,9 @@ class Draws:
 
     def vector(self, name: str, half_widths: ArrayLike) -> Array:
         """Three values, each within plus or minus its half-width, kept as NAME_x, _y and _z."""
-        return self._keep_vector(name, self.stream(name).uniform(-1, 1, 3) * half_widths)
+        return self._keep_vector(
+            name, self.stream(name).uniform(-1, 1, 3) * np.asarray(half_widths)
+        )
 
     def gaussian_vector(self, name: str, sigma: float) -> Array:
         """Three values of this standard deviation, kept as those of `vector` are."""

@@ -46,6 +46,9 @@ def test_a_value_is_read_as_it_was_meant(read, typed, meant):
     [
         ("0,5", "decimal point"),
         ("1,000.5", "decimal point"),
+        ("0,5,1", "a list in"),
+        ("0, 5", "a list in"),
+        ("inf", r"write \.inf"),
         ("\N{MINUS SIGN}1.5", "plain minus sign"),
         ("none", "write null"),
         ("#ff0000", "comment|has no value"),
@@ -90,6 +93,7 @@ def test_values_of_the_declared_types_pass(given):
     ("given", "cause"),
     [
         ({"search": "disabled"}, "search takes true or false, not the text 'disabled'"),
+        ({"gain": False}, "gain takes a number, not a switch"),
         ({"gain": "5mm"}, "gain takes a number, not the text '5mm'"),
         ({"axes": "(1,0,0)"}, "axes takes a list"),
         ({"mode": False}, "mode takes text, but its value was read as false"),

@@ -140,16 +140,23 @@ def has_diverged(handle: Record) -> bool:
 
 _P = types.intp
 _INT = types.intc
-_mj_step = types.ExternalFunction("mj_step", types.void(_P, _P))
-_mj_forward = types.ExternalFunction("mj_forward", types.void(_P, _P))
-_mj_kinematics = types.ExternalFunction("mj_kinematics", types.void(_P, _P))
-_mj_comPos = types.ExternalFunction("mj_comPos", types.void(_P, _P))
-_mj_jacBody = types.ExternalFunction("mj_jacBody", types.void(_P, _P, _P, _P, _INT))
-_mj_fullM = types.ExternalFunction("mj_fullM", types.void(_P, _P, _P))
-_mj_contactForce = types.ExternalFunction("mj_contactForce", types.void(_P, _P, _INT, _P))
-_mju_mat2Quat = types.ExternalFunction("mju_mat2Quat", types.void(_P, _P))
-_mju_cholFactor = types.ExternalFunction("mju_cholFactor", _INT(_P, _INT, types.float64))
-_mju_cholSolve = types.ExternalFunction("mju_cholSolve", types.void(_P, _P, _P, _INT))
+
+
+def _declare(name: str, signature: Any) -> Any:
+    """One of MuJoCo's functions, for kernels. Unlike one from ctypes, it survives in the cache."""
+    return types.ExternalFunction(name, signature)
+
+
+_mj_step = _declare("mj_step", types.void(_P, _P))
+_mj_forward = _declare("mj_forward", types.void(_P, _P))
+_mj_kinematics = _declare("mj_kinematics", types.void(_P, _P))
+_mj_comPos = _declare("mj_comPos", types.void(_P, _P))
+_mj_jacBody = _declare("mj_jacBody", types.void(_P, _P, _P, _P, _INT))
+_mj_fullM = _declare("mj_fullM", types.void(_P, _P, _P))
+_mj_contactForce = _declare("mj_contactForce", types.void(_P, _P, _INT, _P))
+_mju_mat2Quat = _declare("mju_mat2Quat", types.void(_P, _P))
+_mju_cholFactor = _declare("mju_cholFactor", _INT(_P, _INT, types.float64))
+_mju_cholSolve = _declare("mju_cholSolve", types.void(_P, _P, _P, _INT))
 _FLOAT_BYTES = 8
 _SMALLEST_PIVOT = 1e-12
 

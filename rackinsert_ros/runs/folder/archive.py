@@ -48,7 +48,7 @@ def save_record(
     if sealed:
         info["seed"] = None
     header = {"run_id": run_id, "info": info, "ending": asdict(record.ending)}
-    texts = {"header": json.dumps(header).encode(), "scene": scene.encode()}
+    texts: dict[str, Any] = {"header": json.dumps(header).encode(), "scene": scene.encode()}
     with path.open("wb") as file:
         np.savez_compressed(file, **texts, **record.history.columns)
 
