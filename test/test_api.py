@@ -180,7 +180,7 @@ import sys
 for name in ("fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"):
     sys.modules[name] = None
 import gymnasium, rackinsert_ros.gym
-gymnasium.make("RackInsert-v0").reset(seed=0)
+gymnasium.make("RackInsert-v1").reset(seed=0)
 """
 
 

@@ -1,1 +1,1 @@
-"""The shipped controllers, what hosts a user's, and inverse kinematics."""
+"""The shipped controllers, and what hosts a user's."""

@@ -1,4 +1,6 @@
-"""Importing this registers `RackInsert-v0` and `RackInsert-v1`. See docs/gymnasium.md."""
+"""Importing this registers `RackInsert-v1`. See docs/gymnasium.md."""
+
+from typing import NoReturn
 
 from rackinsert_ros.control.policy.actions import ACTION_NAMES
 from rackinsert_ros.control.policy.demonstrations import demonstration, stored_ticks
@@ -21,8 +23,15 @@ __all__ = [
 ]
 
 _gymnasium = import_extra("gymnasium", "gym")
-_gymnasium.register("RackInsert-v0", entry_point="rackinsert_ros.gym.environment:RackInsertEnv")
-_gymnasium.register("RackInsert-v1", entry_point="rackinsert_ros.gym.environment_v1:RackInsertV1")
-# v1 does not replace v0. Under one name, Gymnasium would warn each user of v0 that it is out of
-# date, and `make("RackInsert")` would no longer give it.
-_gymnasium.spec("RackInsert-v1").name = "RackInsert-v1"
+_gymnasium.register("RackInsert-v1", entry_point="rackinsert_ros.gym.environment:RackInsertV1")
+
+
+def _refuse_v0(**_: object) -> NoReturn:
+    """Gymnasium's own error would only name v1, whose defaults make it another task."""
+    raise _gymnasium.error.DeprecatedEnv(
+        'RackInsert-v0 is gone; make RackInsert-v1 with suite="random", action="cartesian" and '
+        'observation="si", and see "From RackInsert-v0" in CHANGELOG.md for the other keywords'
+    )
+
+
+_gymnasium.register("RackInsert-v0", entry_point=_refuse_v0)

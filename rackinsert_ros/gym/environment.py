@@ -1,228 +1,217 @@
-"""`RackInsert-v0`: an episode is one trial of the engine."""
+"""`RackInsert-v1`: an episode is one trial, with the same score as under `evaluate`."""
 
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import gymnasium
-import mujoco
-import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from rackinsert_ros.config import Config, validate
-from rackinsert_ros.contract import Command, Pose, Task
+from rackinsert_ros.config import merged, validate
+from rackinsert_ros.contract import Task
+from rackinsert_ros.control.policy.interface import PolicyObservation
 from rackinsert_ros.engine.hardware_session import HardwareSession
-from rackinsert_ros.engine.setup import TrialSetup
-from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.errors import InputError, RackInsertError
-from rackinsert_ros.gym.actions import ActionKind, action_space, next_targets
-from rackinsert_ros.gym.options import Pixels
-from rackinsert_ros.gym.progress import Progress, RewardKind
-from rackinsert_ros.runs.settings import SEED_LIMIT, RunOptions
-from rackinsert_ros.scoring.evaluator import Evaluator
-from rackinsert_ros.world.camera import Camera, default_view
-from rackinsert_ros.world.models import find, names_of
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.frames import BENCHMARK_VERSION
+from rackinsert_ros.gym.episode import Episode, Info
+from rackinsert_ros.gym.options import EnvironmentOptions, ResetOptions
+from rackinsert_ros.gym.privileged import PRIVILEGED_NAMES
+from rackinsert_ros.gym.spaces import action_space, observation_space, unit_box
+from rackinsert_ros.runs.settings import SEED_LIMIT, RunSettings
 
-Observations = dict[str, NDArray[Any]]
-Info = dict[str, Any]
-
-_UNBOUNDED = float(np.finfo(np.float32).max)  # `check_env` warns of infinite bounds
-_WRIST, _OVERVIEW = "wrist", "overview"
-# What `_begin` makes. A copy of the environment makes its own.
-_EPISODE = ("_trial", "_targets", "_evaluator", "_progress", "_cameras", "_actions")
+Actions = tuple[list[float], ...]
 
 
-class Options(Config):
-    """The keywords of `gymnasium.make`."""
+@dataclass(frozen=True)
+class SavedState:
+    """A moment of an episode. It follows from the seed and the actions, so those stand for it.
 
-    suite: str | Path = "random"
-    scene: str | Path = ""
-    robot: str | Path = ""
-    scoring: str | Path = ""
-    latency: float = 0.0
-    hardware: bool = False
-    unattended: bool = False
-    action: ActionKind = "cartesian"
-    reward: RewardKind = "dense"
-    wrist_camera: bool = False
-    wrist_size: tuple[Pixels, Pixels] = (128, 128)
-    render_mode: Literal["rgb_array"] | None = None
-    render_size: tuple[Pixels, Pixels] = (640, 480)
+    Attributes:
+        course: what else decided the episode's course.
+    """
+
+    seed: int
+    options: ResetOptions
+    actions: Actions
+    course: dict[str, Any]
+    benchmark_version: int
 
 
-class RackInsertEnv(gymnasium.Env[Any, Any]):
-    """Takes the keywords of `Options`. A copy or a pickle runs the episode so far again."""
+class RackInsertV1(gymnasium.Env[Any, Any]):
+    """Takes the keywords of `EnvironmentOptions`. docs/gymnasium.md explains them.
+
+    Attributes:
+        privileged_space: that of `info["privileged"]`.
+    """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 50}  # noqa: RUF012
-    _targets: NDArray[np.float64]
-    _progress: Progress
-    _evaluator: Evaluator
 
     def __init__(self, **keywords: Any) -> None:
-        self._options = options = validate(Options, keywords)
-        files = {key: str(getattr(options, key)) for key in ("suite", "scene", "robot", "scoring")}
-        flags = options.model_dump(include={"latency", "hardware", "unattended"})
-        self._settings = validate(RunOptions, files | flags).resolve(may_render=False)
-        self._hardware = HardwareSession()
+        self._options = options = validate(EnvironmentOptions, keywords)
         self.render_mode = options.render_mode
-        self._begin(self._settings.setup.model_copy(update={"hardware": False}), seed=0)
+        self._curriculum: dict[str, Any] = {}
+        self._reset_options = ResetOptions()
+        self._settings = options.resolve(self._reset_options)
+        self._hardware = HardwareSession()  # which connects at the first `reset`
+        self._episode = Episode(_simulated(self._settings), options, seed=0)
         self._running = False
-        self.metadata = self.metadata | {"render_fps": max(1, round(1 / self.task.control_period))}
-
-        self.action_space = action_space(options.action, self._trial)
-        self._action_shape: tuple[int, ...] = self.action_space.shape
-        observed: dict[str, spaces.Space] = {
-            name: spaces.Box(-_UNBOUNDED, _UNBOUNDED, value.shape, np.float64)
-            for name, value in self._state().items()
-        }
-        if options.wrist_camera:
-            width, height = options.wrist_size
-            observed["wrist_rgb"] = spaces.Box(0, 255, (height, width, 3), np.uint8)
-            observed["wrist_depth"] = spaces.Box(0, _UNBOUNDED, (height, width), np.float32)
-        for name, camera in self.task.cameras.items():
-            shape = camera.height, camera.width
-            observed[f"image_{name}"] = spaces.Box(0, 255, (*shape, 3), np.uint8)
-            if camera.depth:
-                observed[f"depth_{name}"] = spaces.Box(0, _UNBOUNDED, shape, np.float32)
-        self.observation_space = spaces.Dict(observed)
+        step_time = self.task.control_period * options.action_repeat
+        self.metadata = self.metadata | {"render_fps": max(1, round(1 / step_time))}
+        self.action_space = action_space(self.task, options)
+        self.observation_space = _observation_space(self._episode, options)
+        self.privileged_space = unit_box(len(PRIVILEGED_NAMES))
 
     @property
     def task(self) -> Task:
         """What a controller would be told of this episode."""
-        return self._trial.info.task
+        return self._episode.trial.info.task
+
+    def set_curriculum(self, **options: Any) -> None:
+        """Give every later `reset` these options, the automatic ones of vector environments too."""
+        given = validate(ResetOptions, options, "set_curriculum")
+        self._options.resolve(given)
+        self._curriculum = given.model_dump(exclude_unset=True)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, Info]:
-        """The trial of `rackinsert run --seed`. Without a seed, one is drawn.
+    ) -> tuple[PolicyObservation, Info]:
+        """Begin the trial of `rackinsert run --seed`. Without a seed, one is drawn.
+
+        Args:
+            seed: the trial's.
+            options: for this episode. `set` changes keys of the suite, and `error_scale`
+                multiplies its `errors`.
 
         Raises:
-            InputError: `options` were given, of which it has none.
+            InputError: an option is wrong, or it changes a space.
+            SafetyError: hardware has stopped. It stays so until `close`.
         """
-        if options:
-            raise InputError(
-                f"reset() of RackInsert-v0 has no options, and got {options!r:.200}; "
-                "give settings to gymnasium.make"
-            )
+        own = validate(ResetOptions, options or {}, "reset options")
+        given = ResetOptions(**merged(self._curriculum, own.model_dump(exclude_unset=True)))
+        settings = self._settings_for(given)
         super().reset(seed=seed)
-        self._running = False
-        self._close_cameras()
-        seed = int(self.np_random.integers(SEED_LIMIT)) if seed is None else seed
-        self._begin(self._settings.setup, seed)
-        self._running = True
-        return self._observe(), self._info()
+        if seed is None:
+            seed = int(self.np_random.integers(SEED_LIMIT))
+        return self._begin(settings, given, seed, actions=())
 
-    def step(self, action: ArrayLike) -> tuple[Observations, float, bool, bool, Info]:
+    def step(self, action: ArrayLike) -> tuple[PolicyObservation, float, bool, bool, Info]:
+        """Hold `action` for `action_repeat` ticks. Raises `ValueError` for NaN or a wrong shape."""
         if not self._running:
             raise gymnasium.error.ResetNeeded("no episode is running; call reset()")
-        action, shape = np.array(action, dtype=float), self._action_shape
-        if action.shape != shape or not np.isfinite(action).all():
-            raise ValueError(
-                f"an action is {shape[0]} finite numbers, not {action.tolist()!r:.200}"
-            )
-        reward, terminated, truncated, info = self._advance(action)
-        return self._observe(), reward, terminated, truncated, info
+        episode = self._episode
+        reward = episode.step(action)
+        info = episode.info()
+        ending = episode.trial.frame.ending
+        self._running = ending is None
+        truncated = ending is not None and ending.reason == "time_limit" and not info["is_success"]
+        return episode.interface.observe(), reward, bool(ending) and not truncated, truncated, info
 
-    def _advance(self, action: NDArray[np.float64]) -> tuple[float, bool, bool, Info]:
-        trial = self._trial
-        self._actions.append(action)
-        self._targets = next_targets(self._options.action, trial, self._targets, action)
-        frame = trial.step(Command(self._targets))
-        reward = self._progress.advance(frame, self._options.reward)
-        if self._progress.inserted and not frame.ending:
-            frame = trial.end("completed")
-        self._evaluator.add(frame)
-        info, truncated = self._info(), False
-        if frame.ending:
-            self._running, info["score"] = False, self._evaluator.result()
-            truncated = frame.ending.reason == "time_limit" and not self._progress.inserted
-        return reward, not (self._running or truncated), truncated, info
+    def save_state(self) -> SavedState:
+        """This moment, for `restore_state` of any environment that has the same keywords.
+
+        Raises:
+            InputError: the environment is on hardware.
+        """
+        self._check_simulated()
+        episode = self._episode
+        course = _course(self._settings, self._options)
+        actions = tuple(episode.actions)
+        return SavedState(
+            episode.trial.info.seed, self._reset_options, actions, course, BENCHMARK_VERSION
+        )
+
+    def restore_state(self, state: SavedState) -> tuple[PolicyObservation, Info]:
+        """Go back to a saved moment, exactly. It takes as long as the steps that led there.
+
+        Returns:
+            That moment's observation and `info`, as `reset` does.
+
+        Raises:
+            InputError: its actions would lead elsewhere here, or the environment is on hardware.
+        """
+        self._check_simulated()
+        if state.benchmark_version != BENCHMARK_VERSION:
+            raise InputError(
+                f"the state is of benchmark version {state.benchmark_version}, and its actions "
+                f"lead elsewhere in version {BENCHMARK_VERSION}; save a new one"
+            )
+        settings = self._settings_for(state.options)
+        for name, value in _course(settings, self._options).items():
+            if state.course[name] != value:
+                raise InputError(
+                    f"the state was saved with another {name}; "
+                    "make the environment with the keywords that it had"
+                )
+        return self._begin(settings, state.options, state.seed, state.actions)
+
+    def _check_simulated(self) -> None:
+        if self._options.hardware:
+            raise InputError(
+                "an environment on hardware cannot be copied, saved or restored; call reset()"
+            )
+
+    def _settings_for(self, options: ResetOptions) -> RunSettings:
+        if options == self._reset_options:
+            return self._settings
+        return self._options.resolve(options)
+
+    def _begin(
+        self, settings: RunSettings, options: ResetOptions, seed: int, actions: Actions
+    ) -> tuple[PolicyObservation, Info]:
+        """Put a new episode, after its first `actions`, in place of the present one."""
+        if self._options.hardware:  # the arm leaves the present one, even if the new one fails
+            self._running = False
+        episode = Episode(settings, self._options, seed, self._hardware)
+        if _observation_space(episode, self._options) != self.observation_space:
+            raise InputError(
+                "reset options cannot change the images or the number of joints; "
+                "set those in gymnasium.make"
+            )
+        if action_space(episode.trial.info.task, self._options) != self.action_space:
+            raise InputError("reset options cannot change the joints; set arm in gymnasium.make")
+        for action in actions:
+            episode.step(action)
+        self._episode.close()
+        self._episode = episode
+        self._settings = settings
+        self._reset_options = options
+        # A trial that ends on the way to a near start still has one step, which says so.
+        self._running = not (actions and episode.trial.frame.ending)
+        return episode.interface.observe(), episode.info()
 
     def render(self) -> Any:
-        return self._images(_OVERVIEW)[0] if self.render_mode else None
+        return self._episode.overview() if self.render_mode else None
 
     def close(self) -> None:
-        self._close_cameras()
+        """Free the cameras' buffers. On hardware, stop the arm and disconnect."""
+        self._hardware.close()
         if self._options.hardware:
             self._running = False
-            self._hardware.close()
+        self._episode.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        """A trial follows from its seed and its actions, so those stand for it."""
-        if self._options.hardware:
-            raise RackInsertError("an environment on hardware cannot be copied; there is one arm")
-        kept = {name: value for name, value in vars(self).items() if name not in _EPISODE}
-        return {"attributes": kept, "seed": self._trial.info.seed, "actions": self._actions}
+        return vars(self) | {"_episode": self.save_state()}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state["attributes"])
-        self._begin(self._settings.setup, state["seed"])
-        for action in state["actions"]:
-            self._advance(action)
-
-    def _begin(self, setup: TrialSetup, seed: int) -> None:
-        self._trial = trial = Trial(setup, seed, hardware=self._hardware)
-        self._targets = trial.frame.command
-        self._evaluator = Evaluator(trial.info, self._settings.profile)
-        self._evaluator.add(trial.frame)
-        self._progress = Progress(trial.info, self._settings.profile, trial.frame)
-        self._actions: list[NDArray[np.float64]] = []
-        self._cameras = _cameras(trial.simulation.model, self._options)
-
-    def _close_cameras(self) -> None:
-        for camera in self._cameras.values():
-            camera.close()
-        if self._trial.cameras:
-            self._trial.cameras.close()
-
-    def _images(self, camera: str) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        """Of the last frame, which the physics has left behind if it diverged."""
-        trial = self._trial
-        return self._cameras[camera].rgb_and_depth(trial.simulation.data, trial.frame.qpos)
-
-    def _observe(self) -> Observations:
-        observed, seen = self._state(), self._trial.observe()
-        observed |= {f"image_{name}": image for name, image in seen.images.items()}
-        observed |= {f"depth_{name}": depth for name, depth in seen.depths.items()}
-        if self._options.wrist_camera:
-            observed["wrist_rgb"], observed["wrist_depth"] = self._images(_WRIST)
-        return observed
-
-    def _state(self) -> Observations:
-        """Nothing but what a controller is given, and what follows from that."""
-        task, seen = self.task, self._trial.frame.observation
-        offset = (task.socket_pose @ Pose((0, 0, task.socket_depth))).inverse() @ seen.tcp_pose
-        return {
-            "joint_positions": seen.joint_positions.copy(),
-            "joint_velocities": seen.joint_velocities.copy(),
-            "joint_targets": self._targets.copy(),
-            "wrench": seen.wrench.copy(),
-            "tcp_pose": _numbers(seen.tcp_pose),
-            "socket_pose": _numbers(task.socket_pose),
-            "socket_depth": np.array([task.socket_depth]),
-            "tcp_offset": np.concatenate((offset.position, offset.rotation_vector)),
-            "time": np.array([seen.time]),
-            **seen.readings,
-        }
-
-    def _info(self) -> Info:
-        return {
-            "seed": self._trial.info.seed,
-            "is_success": self._progress.inserted,
-            "lateral_error": self._progress.geometry.lateral_error,
-            "axial_depth": self._progress.geometry.axial_depth,
-        }
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        state = attributes["_episode"]
+        self._episode = Episode(self._settings, self._options, state.seed)
+        for action in state.actions:
+            self._episode.step(action)
 
 
-def _cameras(model: mujoco.MjModel, options: Options) -> dict[str, Camera]:
-    overview = _OVERVIEW if _OVERVIEW in names_of(model, "camera") else default_view(model)
-    cameras = {_OVERVIEW: Camera(model, overview, *options.render_size)}
-    if options.wrist_camera:
-        find(model, "camera", _WRIST, ", which wrist_camera needs")
-        # It renders each tick, and in software shadows would take most of its time.
-        cameras[_WRIST] = Camera(model, _WRIST, *options.wrist_size, shadows=False)
-    return cameras
+def _course(settings: RunSettings, options: EnvironmentOptions) -> dict[str, Any]:
+    """All but the seed that decides where an episode's actions lead, by its keyword."""
+    setup = settings.setup
+    of_actions = {"action", "action_repeat", "impedance", "start", "near_distance"}
+    of_trial = {"suite": setup.suite, "robot": setup.robot, "latency": setup.latency}
+    return of_trial | options.model_dump(include=of_actions)
 
 
-def _numbers(pose: Pose) -> NDArray[np.float64]:
-    return np.concatenate((pose.position, pose.quaternion))
+def _observation_space(episode: Episode, options: EnvironmentOptions) -> spaces.Space:
+    return observation_space(episode.trial.info.task, options, episode.interface)
+
+
+def _simulated(settings: RunSettings) -> RunSettings:
+    setup = settings.setup.model_copy(update={"hardware": False})
+    return settings.model_copy(update={"setup": setup})

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rackinsert_ros.control.policy.interface import PolicyInterface
+from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.gym.options import OptionsV1
+from rackinsert_ros.gym.options import EnvironmentOptions
 from rackinsert_ros.gym.privileged import privileged_state
 from rackinsert_ros.gym.progress import Progress
 from rackinsert_ros.runs.settings import RunSettings
@@ -19,11 +20,24 @@ Info = dict[str, Any]
 
 
 class Episode:
-    """Making one runs the trial as far as the policy's first action."""
+    """Making one runs the trial as far as the policy's first action.
 
-    def __init__(self, settings: RunSettings, options: OptionsV1, seed: int) -> None:
+    Args:
+        settings: the trial's setup and its scoring profile.
+        options: the environment's keywords.
+        seed: the trial's.
+        hardware: the session that keeps real devices connected, if the setup has any.
+    """
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        options: EnvironmentOptions,
+        seed: int,
+        hardware: HardwareSession | None = None,
+    ) -> None:
         self._options = options
-        self.trial = trial = Trial(settings.setup, seed)
+        self.trial = trial = Trial(settings.setup, seed, hardware=hardware)
         self.interface = PolicyInterface(trial.info.task, options, trial.observe())
         self.actions: list[list[float]] = []
         self._evaluator = Evaluator(trial.info, settings.profile)
@@ -46,14 +60,15 @@ class Episode:
 
     def _run(self) -> float:
         """Until the policy must act again. The reward leaves out the insertion's."""
-        trial, interface, progress = self.trial, self.interface, self._progress
+        trial = self.trial
+        interface = self.interface
         reward = 0.0
         while not (interface.needs_action or trial.frame.ending):
             frame = trial.step(interface.command())
             self._evaluator.add(frame)
             interface.sense(trial.observe())
-            reward += progress.advance(frame, self._options.reward) - progress.inserted
-        return reward
+            reward += self._progress.advance(frame)
+        return reward if self._options.reward == "dense" else 0.0
 
     @property
     def _is_success(self) -> bool:

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from rackinsert_ros.config import user_path
 from rackinsert_ros.control.policy.interface import PolicyObservation
 from rackinsert_ros.control.policy.state import STATE_NAMES
-from rackinsert_ros.gym.environment_v1 import RackInsertV1
+from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym.environment import RackInsertV1
 from rackinsert_ros.gym.episode import Info
 from rackinsert_ros.runs.exports.lerobot.episodes import instruction
 from rackinsert_ros.runs.exports.lerobot.features import STATE, split_state
@@ -82,6 +83,11 @@ class LeRobotEnv(gymnasium.Env[Any, Any]):
     metadata = RackInsertV1.metadata
 
     def __init__(self, whole_state: bool = False, **keywords: Any) -> None:
+        if keywords.get("observation", "scaled") != "scaled" or keywords.get("readings"):
+            raise InputError(
+                "LeRobot is shown only the scaled state and the images; "
+                "leave out observation and readings"
+            )
         self._env = env = RackInsertV1(**keywords)
         self.metadata, self.render_mode = env.metadata, env.render_mode
         self.action_space = env.action_space

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from rackinsert_ros.config import Config, merged, validate
 from rackinsert_ros.control.policy.controller import Policy, PolicyController
-from rackinsert_ros.control.policy.interface import PolicyOptions
 from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
+from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym.progress import RewardKind
 from rackinsert_ros.runs.policy_keywords import TRIAL_KEYWORDS, PolicyForTrials
@@ -26,7 +26,7 @@ class ResetOptions(Config):
     error_scale: float = Field(default=1.0, ge=0)
 
 
-class OptionsV1(PolicyOptions):
+class EnvironmentOptions(PolicyOptions):
     """The keywords of `gymnasium.make`."""
 
     suite: str | Path = "contact"
@@ -35,12 +35,16 @@ class OptionsV1(PolicyOptions):
     robot: str | Path = ""
     scoring: str | Path = ""
     latency: float = 0.0
+    hardware: bool = False
+    unattended: bool = False
     reward: RewardKind = "dense"
     render_mode: Literal["rgb_array"] | None = None
     render_size: tuple[Pixels, Pixels] = (640, 480)
 
     def resolve(self, episode: ResetOptions) -> RunSettings:
         """The settings of an episode, as `rackinsert run` would have them."""
+        if self.hardware:
+            self.check_hardware()
         changes = merged(self.set, episode.set)
         settings = self._with(changes)
         if episode.error_scale == 1:
@@ -53,8 +57,8 @@ class OptionsV1(PolicyOptions):
 
     def _with(self, changes: dict[str, Any]) -> RunSettings:
         files = {key: str(getattr(self, key)) for key in _FILES}
-        options = validate(RunOptions, files | {"set": changes, "latency": self.latency})
-        return options.resolve(may_render=False)
+        flags = self.model_dump(include={"latency", "hardware", "unattended"})
+        return validate(RunOptions, files | flags | {"set": changes}).resolve(may_render=False)
 
 
 def as_controller(policy: Policy, **keywords: Any) -> PolicyController:
@@ -64,8 +68,9 @@ def as_controller(policy: Policy, **keywords: Any) -> PolicyController:
         policy: a function from an observation of `RackInsert-v1` to an action. If it has a method
             `reset()`, that is called before each trial.
         **keywords: those of the environment. `evaluate` and `sweep` take `suite`, `set`, `scene`,
-            `robot`, `scoring` and `latency` as their own, and refuse a flag that contradicts one.
-            An `OnnxPolicy` brings its file's keywords, and these replace them.
+            `robot`, `scoring`, `latency`, `hardware` and `unattended` as their own, and refuse a
+            flag that contradicts one. An `OnnxPolicy` brings its file's keywords, and these
+            replace them.
 
     Raises:
         InputError: the policy cannot be called, or the environment would refuse a keyword.
@@ -75,8 +80,8 @@ def as_controller(policy: Policy, **keywords: Any) -> PolicyController:
             f"the policy is a {type(policy).__name__}; give a function of the observation"
         )
     if isinstance(policy, OnnxPolicy):
-        keywords = policy.keywords | keywords
-    options = validate(OptionsV1, keywords)
+        keywords = policy.keywords_with(keywords)
+    options = validate(EnvironmentOptions, keywords)
     trial_keywords = options.model_dump(include=TRIAL_KEYWORDS, exclude_unset=True)
     if not trial_keywords:
         return PolicyController(policy, options)

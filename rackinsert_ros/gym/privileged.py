@@ -32,7 +32,7 @@ _LIMITS = {
 
 
 def privileged_state(info: TrialInfo, frame: Frame) -> NDArray[np.float32]:
-    """In the order of `PRIVILEGED_NAMES`, each within -1 to 1. What a cell lacks reads as 0."""
+    """In the order of `PRIVILEGED_NAMES`, each within -1 to 1. What a trial lacks reads as 0."""
     tip, effects = frame.mouth.inverse() @ frame.tip, frame.effects
     position = tip.position.tolist()
     values = (

@@ -11,15 +11,15 @@ from typing import Any
 from rackinsert_ros.config import merged, user_path, validate
 from rackinsert_ros.contract import Task
 from rackinsert_ros.control.policy.controller import Policy, PolicyController
-from rackinsert_ros.control.policy.interface import PolicyOptions
 from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
+from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.resume import first_difference
 from rackinsert_ros.runs.settings import RunOptions, RunSettings
 from rackinsert_ros.world.suite import load_suite
 
-TRIAL_KEYWORDS = {"suite", "set", "scene", "robot", "scoring", "latency"}
+TRIAL_KEYWORDS = {"suite", "set", "scene", "robot", "scoring", "latency", "hardware", "unattended"}
 
 RUNNING: ContextVar[RunSettings | None] = ContextVar("running", default=None)
 """The settings of the run whose trials this process simulates."""
@@ -85,9 +85,11 @@ def without_trial_keywords(controller: Any) -> Any:
 
 
 def check_policy(controller: object, options: RunOptions) -> None:
-    """Raises `InputError` if it is a policy that cannot take the observations of that run."""
+    """Raises `InputError` if it is a policy that cannot observe or act in that run."""
     if not isinstance(controller, PolicyController):
         return
+    if options.hardware:
+        controller.options.check_hardware()
     scene = user_path(options.scene) if options.scene else None
     suite = load_suite(options.suite, scene, options.set)
     cameras = suite.cameras.calibrations() if suite.cameras else {}

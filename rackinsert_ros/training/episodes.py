@@ -14,7 +14,7 @@ from rackinsert_ros.control.policy.onnx_file import OnnxPolicy
 from rackinsert_ros.control.policy.state import STATE_SCALES
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym import demonstration, stored_ticks
-from rackinsert_ros.gym.environment_v1 import RackInsertV1
+from rackinsert_ros.gym.environment import RackInsertV1
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.training.teacher import teach
 
@@ -80,7 +80,7 @@ def demonstrated(run: Run, action_repeat: int) -> list[Lesson]:
     lessons = []
     for trial in run.trials:
         if trial["outcome"] == "inserted" and trial["index"] not in run.damaged:
-            record = run.record(trial["index"])
+            record = run.in_scene(trial["index"]).record
             steps = demonstration(
                 record.info.task, stored_ticks(record), action_repeat=action_repeat, cameras=()
             )

@@ -13,7 +13,7 @@ import numpy as np
 
 from rackinsert_ros.config import listed_names, user_path
 from rackinsert_ros.errors import InputError, RackInsertError
-from rackinsert_ros.gym.environment_v1 import RackInsertV1
+from rackinsert_ros.gym.environment import RackInsertV1
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.training.episodes import Lesson, collect, demonstrated
 from rackinsert_ros.training.export import write_onnx

@@ -62,6 +62,11 @@ class Kinematics:
         """For a UR5e at the origin of `world`. Pass `Task.grasp`."""
         return cls(_ur5e(), grasp)
 
+    @property
+    def joint_range(self) -> tuple[Array, Array]:
+        """The lowest and the highest positions that a command may ask for. Some may be infinite."""
+        return np.array(self._low), np.array(self._high)
+
     def jacobian(self, joint_positions: ArrayLike) -> Array:
         """The 6 x n matrix from joint velocities to the tip's twist, as in `Command.tcp_twist`."""
         self._move(np.asarray(joint_positions, dtype=float).tolist())

@@ -17,8 +17,9 @@ from support.stored import command, stored_run
 from support.system import require
 
 from rackinsert_ros import evaluate, load_run
+from rackinsert_ros.control.learned import POLICY
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.gym import STATE_NAMES, as_controller, dataset_keywords
+from rackinsert_ros.gym import STATE_NAMES, OnnxPolicy, as_controller, dataset_keywords
 from rackinsert_ros.gym.lerobot import LeRobotEnv, has_whole_state
 from rackinsert_ros.runs.exports.lerobot import writer
 
@@ -115,6 +116,33 @@ def test_datasets_and_policies_of_release_2_get_the_whole_state(tmp_path, file, 
     seen, _ = LeRobotEnv(whole_state=has_whole_state(tmp_path)).reset(seed=0)
     state, _ = gymnasium.make("RackInsert-v1").reset(seed=0)
     assert seen["agent_pos"].tolist() == seen["environment_state"].tolist() == state.tolist()
+
+
+@pytest.mark.parametrize(("cell", "latency"), [("board", 0.02), ("rack", 0.0)])
+def test_a_dataset_of_release_2_gives_the_environment_that_its_policies_know(cell, latency):
+    """The folders hold the descriptions that release 2 wrote, and each episode's first state."""
+    dataset = CHECKOUT / f"test/data/dataset_v2_{cell}"
+    keywords = dataset_keywords(dataset)
+    assert keywords["latency"] == latency
+    env = LeRobotEnv(whole_state=has_whole_state(dataset), **keywords)
+    states = json.loads((dataset / "first_states.json").read_text())
+    constants = slice(STATE_NAMES.index("socket_depth"), None)
+    stored = meta(dataset, "rackinsert")["episodes"][1]
+    seen, _ = env.reset(seed=stored["seed"])
+    assert stored["connector"] in env.task_description
+    assert seen["agent_pos"][constants] == pytest.approx(states[1][constants], abs=1e-6)
+
+
+def test_the_keywords_of_a_dataset_of_release_2_serve_evaluate(tmp_path):
+    keywords = dataset_keywords(CHECKOUT / "test/data/dataset_v2_rack")
+    policy = OnnxPolicy(POLICY)
+    controller = as_controller(policy, **keywords | policy.keywords)
+    assert evaluate(controller, seed=4, out=tmp_path / "run").trials[0]["outcome"] == "inserted"
+
+
+def test_lerobot_is_refused_observations_that_it_has_no_names_for():
+    with pytest.raises(InputError, match="leave out observation and readings"):
+        LeRobotEnv(observation="si")
 
 
 def test_no_value_becomes_huge_however_it_is_normalised(export, oracle):
@@ -224,7 +252,7 @@ def test_successes_of_a_users_scene_are_kept_and_replay(export, tmp_path_factory
     assert replay(dataset, *centred[1:])["is_success"]
 
 
-def test_a_run_of_release_1_is_simulated_again(export):
+def test_a_run_of_release_1_is_rebuilt(export):
     dataset = export(CHECKOUT / "test/data/run_v1")
     assert replay(dataset, *next(episodes(dataset))[1:])["is_success"]
 

@@ -99,7 +99,7 @@ def test_a_sensor_reaches_the_controller_and_the_run_folder(add, settings, tmp_p
 
 def test_a_sensor_reaches_gymnasium(add):
     add(SENSORS, Clock)
-    with gymnasium.make("RackInsert-v0") as env:
+    with gymnasium.make("RackInsert-v1", readings=["clock"]) as env:
         env.reset(seed=0)
         observation = env.step(np.zeros(env.action_space.shape))[0]
         assert env.observation_space["clock"].shape == (2,)

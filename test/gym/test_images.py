@@ -9,9 +9,17 @@ from support.cameras import camera_trial
 from support.display import needs_opengl
 from support.processes import CHECKOUT, run
 
-ID = "rackinsert_ros.gym:RackInsert-v0"
+ID = "rackinsert_ros.gym:RackInsert-v1"
+KEYWORDS = {"suite": "random", "action": "cartesian", "observation": "si"}
 WIDTH, HEIGHT = 160, 120
 DOWN = np.array((0, 0, 1, 0, 0, 0), np.float32)
+
+
+def wrist_camera(width, height):
+    """Keywords for the changelog's camera, which is where the scene has one called `wrist`."""
+    mount = {"position": [0.052, 0, 0.09], "quaternion": [-0.1111, -0.1111, 0.6983, 0.6983]}
+    cameras = {"mounts": {"wrist": mount}, "fov_deg": 58, "period": 0.02, "depth": True}
+    return KEYWORDS | {"set": {"cameras": cameras | {"size": [width, height]}}}
 
 
 def ray_depths(simulation):
@@ -30,33 +38,34 @@ def ray_depths(simulation):
 
 @needs_opengl
 def test_depth_agrees_with_rays_while_the_arm_moves():
-    with gymnasium.make(ID, wrist_camera=True, wrist_size=(WIDTH, HEIGHT)) as env:
-        first = env.reset(seed=3)[0]
+    with gymnasium.make(ID, **wrist_camera(WIDTH, HEIGHT)) as env:
+        first = env.reset(seed=3, options={"set": {"connectors": ["sc"]}})[0]
         seen = [env.step(DOWN) for _ in range(5)][-1][0]
-        rays = ray_depths(env.unwrapped._trial.simulation)
-    errors = np.abs(seen["wrist_depth"] - rays)[rays > 0]
+        rays = ray_depths(env.unwrapped._episode.trial.simulation)
+    errors = np.abs(seen["depth_wrist"] - rays)[rays > 0]
     assert errors.size > 0.8 * rays.size
     assert np.percentile(errors, 90) < 0.0015  # the rest are edges, and the cable
-    assert np.median(np.abs(first["wrist_depth"] - rays)) > 0.003
-    assert np.median(seen["wrist_depth"][rays < 0]) > 5
-    red, _, blue = np.moveaxis(seen["wrist_rgb"].astype(int), -1, 0)
+    assert np.median(np.abs(first["depth_wrist"] - rays)) > 0.003
+    assert np.median(seen["depth_wrist"][rays < 0]) > 5
+    red, _, blue = np.moveaxis(seen["image_wrist"].astype(int), -1, 0)
     assert (blue > 2 * red)[HEIGHT // 2 :][rays[HEIGHT // 2 :] < 0.2].sum() > 100  # the SC plug
 
 
 @needs_opengl
 def test_images_do_not_disturb_the_physics():
     def wrench(**options):
-        with gymnasium.make(ID, suite="uncertain", **options) as env:
+        with gymnasium.make(ID, **options | {"suite": "uncertain"}) as env:
             env.reset(seed=0)
             return [env.step(DOWN) for _ in range(3)][-1][0]["wrench"].tolist()
 
-    assert wrench() == wrench(wrist_camera=True, wrist_size=(8, 8))
+    assert wrench(**KEYWORDS) == wrench(**wrist_camera(8, 8))
 
 
 @pytest.mark.parametrize("suite", ["random", CHECKOUT / "examples/gantry/suite.yaml"])
 @needs_opengl
 def test_render_shows_the_trial(suite):
-    with gymnasium.make(ID, suite=suite, render_mode="rgb_array", render_size=(96, 64)) as env:
+    keywords = KEYWORDS | {"suite": suite, "render_mode": "rgb_array", "render_size": (96, 64)}
+    with gymnasium.make(ID, **keywords) as env:
         env.reset(seed=0)
         before = env.render()
         for _ in range(20):
@@ -69,7 +78,7 @@ def test_render_shows_the_trial(suite):
 @pytest.mark.filterwarnings("error")
 @needs_opengl
 def test_passes_check_env_with_images():
-    options = {"wrist_camera": True, "wrist_size": (16, 12), "render_size": (16, 12)}
+    options = wrist_camera(16, 12) | {"render_size": (16, 12)}
     with gymnasium.make(ID, render_mode="rgb_array", **options) as env:
         check_env(env.unwrapped)
 
@@ -78,8 +87,8 @@ def test_passes_check_env_with_images():
 def test_forked_vector_envs_render():
     script = f"""
 import gymnasium
-envs = gymnasium.make_vec({ID!r}, 2, "async", wrist_camera=True, wrist_size=(16, 12))
-images = envs.reset(seed=0)[0]["wrist_rgb"]
+envs = gymnasium.make_vec({ID!r}, 2, "async", **{wrist_camera(16, 12)!r})
+images = envs.reset(seed=0)[0]["image_wrist"]
 envs.close()
 print(images.shape, (images[0] != images[1]).any())
 """
@@ -91,7 +100,7 @@ print(images.shape, (images[0] != images[1]).any())
 @needs_opengl
 def test_a_suites_cameras_are_in_the_observation(tmp_path):
     (tmp_path / "suite.yaml").write_text("extends: vision\ncameras: {size: [16, 12], depth: true}")
-    with gymnasium.make(ID, suite=tmp_path / "suite.yaml") as env:
+    with gymnasium.make(ID, suite=tmp_path / "suite.yaml", observation="si") as env:
         observed = env.reset(seed=2)[0]
         assert observed in env.observation_space
     seen = camera_trial(2, tmp_path / "suite.yaml").observe()

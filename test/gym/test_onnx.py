@@ -36,6 +36,17 @@ def test_the_keywords_follow_from_the_file(tmp_path):
     assert policy.keywords == {"cameras": [], "impedance": "fixed", "start": "near"}
 
 
+@pytest.mark.parametrize(
+    ("size", "stored", "given", "arm"),
+    [(7, {"action": "joint"}, {}, "panda"), (6, None, {"action": "cartesian"}, "ur5e")],
+)
+def test_a_file_may_drive_the_servos(tmp_path, size, stored, given, arm):
+    path = linear_network(tmp_path / "a.onnx", size, keywords=stored)
+    changes = {"time_limit": 0.1, "arm": arm}
+    run = evaluate(path, params=given, suite="contact", set=changes, out=tmp_path / "run")
+    assert run.trials == [score_in_environment(path, 0, set=changes, **given)]
+
+
 def test_a_lone_input_may_be_an_image(tmp_path):
     policy = OnnxPolicy(linear_network(tmp_path / "a.onnx", states=4, name="depth_left"))
     assert policy.keywords["cameras"] == ["left"]
@@ -106,6 +117,7 @@ OPEN = {"image_left": [1, 3, "height", "width"]}
         ({"inputs": LEFT}, {"params": {"cameras": ["right"]}}, "lacks its input image_left"),
         ({"inputs": LEFT}, {"params": {"impedance": "variable"}}, "give impedance=fixed"),
         ({"inputs": LEFT}, {"params": {"near_distance": 0.02}}, "give start=near too"),
+        ({"inputs": LEFT}, {"params": {"observation": "si"}}, "only the scaled state"),
         ({"inputs": {"image_centre": [1, 3, 48, 64]}}, {}, "did you mean 'center'"),
         ({"inputs": {"image_left": [1, 1, 48, 64]}}, {}, r"image_left has the shape \[1, 1, "),
         ({"inputs": {"depth_left": [1, 48, 64]}}, {}, "cameras.depth=true"),

@@ -1,12 +1,14 @@
 import copy
 import pickle
 import runpy
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from support.display import needs_opengl
+from support.episodes import episode
 from support.processes import CHECKOUT
 from support.trials import scored
 
@@ -42,14 +44,6 @@ def named(observation, name):
 def servo(observation):
     """It is in this file, which a worker cannot import."""
     return EXAMPLE_POLICY(observation)
-
-
-def episode(env, policy, seed=0):
-    """The return of each `step`."""
-    steps = [env.step(policy(env.reset(seed=seed)[0]))]
-    while not any(steps[-1][2:4]):
-        steps.append(env.step(policy(steps[-1][0])))
-    return steps
 
 
 @pytest.mark.filterwarnings("error")
@@ -96,7 +90,8 @@ def test_a_push_that_never_stops_presses_with_a_bounded_force():
 def test_an_episode_is_the_trial_that_evaluate_scores(tmp_path, suite, changes):
     keywords = EXAMPLE["KEYWORDS"] | {"suite": suite, "set": changes}
 
-    steps = episode(gymnasium.make(ID, **keywords), servo, seed=2)
+    env = gymnasium.make(ID, **keywords)
+    steps = episode(env, servo, seed=2)
     run = evaluate(
         as_controller(servo, **keywords), suite=suite, set=changes, seed=2, out=tmp_path / "run"
     )
@@ -105,7 +100,10 @@ def test_an_episode_is_the_trial_that_evaluate_scores(tmp_path, suite, changes):
     assert run.settings.controller.endswith(":servo")
     assert steps[-1][2:4] == (True, False)
     assert [step[4]["is_success"] for step in steps].count(True) == 1
-    assert sum(step[1] for step in steps) == pytest.approx(1.4, abs=0.3)
+    # The way to a near start earns nothing, which leaves its last 10 mm and the port's depth.
+    depth = env.unwrapped.task.socket_depth
+    share = (0.01 + depth) / (run.trials[0]["initial_plug_port_distance"] + depth)
+    assert sum(step[1] for step in steps) == pytest.approx(1 + share, abs=0.15)
 
 
 def test_a_near_start_is_before_the_estimated_mouth():
@@ -166,7 +164,15 @@ def test_a_saved_state_and_a_copy_go_on_exactly():
         assert data_equivalence([other.step(each) for each in actions[4:]], expected, exact=True)
 
 
-@pytest.mark.parametrize("keywords", [{"action_repeat": 2}, {"latency": 0.02}, {"suite": "random"}])
+def test_a_state_of_another_benchmark_version_is_refused():
+    env = gymnasium.make(ID).unwrapped
+    with pytest.raises(InputError, match="of benchmark version 1"):
+        env.restore_state(replace(env.save_state(), benchmark_version=1))
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"action_repeat": 2}, {"latency": 0.02}, {"suite": "random"}, {"action": "joint"}]
+)
 def test_a_state_is_not_restored_where_its_actions_would_lead_elsewhere(keywords):
     state = gymnasium.make(ID).unwrapped.save_state()
     with pytest.raises(InputError, match=f"saved with another {next(iter(keywords))}"):
@@ -241,5 +247,9 @@ def test_bad_keywords_and_options_are_named():
         gymnasium.make(ID, near_distance=0.02)
     with pytest.raises(InputError, match="leave out start and near_distance"):
         next(demonstration(None, [], near_distance=0.02))
+    with pytest.raises(InputError, match="leave out action"):
+        next(demonstration(None, [], action="joint"))
+    with pytest.raises(InputError, match="cannot change the joints"):
+        gymnasium.make(ID, action="joint").reset(options={"set": {"arm": "panda"}})
     with pytest.raises(InputError, match="give a function"):
         as_controller("policy.onnx")

@@ -11,7 +11,7 @@ from support.processes import rackinsert
 from rackinsert_ros import evaluate
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.gym import OnnxPolicy
-from rackinsert_ros.gym.environment_v1 import RackInsertV1
+from rackinsert_ros.gym.environment import RackInsertV1
 from rackinsert_ros.training.episodes import collect
 from rackinsert_ros.training.export import write_onnx
 from rackinsert_ros.training.student import Student

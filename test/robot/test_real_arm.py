@@ -158,8 +158,8 @@ def test_an_arm_of_seven_joints_on_hardware(tmp_path, session):
     config = wired(SEVEN_JOINTS, [f"#{index}" for index in range(7)], [0.01] * 7)
     (tmp_path / "robot.yaml").write_text(config.model_dump_json(exclude_defaults=True))
     files = {"suite": seven_joint_suite(tmp_path), "robot": tmp_path / "robot.yaml"}
-    options = {"hardware": True, "unattended": True, "action": "joint"}
-    with gymnasium.make("rackinsert_ros.gym:RackInsert-v0", **files, **options) as env:
+    options = {"hardware": True, "unattended": True, "action": "joint", "observation": "si"}
+    with gymnasium.make("rackinsert_ros.gym:RackInsert-v1", **files, **options) as env:
         env.reset(seed=0)
         speeds = np.linspace(0.1, 0.7, 7, dtype=np.float32)
         assert env.step(speeds)[0]["joint_velocities"] == pytest.approx(0.5 * speeds)

@@ -11,10 +11,11 @@ import pytest
 from support.bench_device import TYPE, Bench
 from support.processes import CHECKOUT, RACKINSERT, Process, rackinsert
 
-from rackinsert_ros import Command
+from rackinsert_ros import Command, evaluate
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.gym import as_controller
 from rackinsert_ros.robot import RobotConfig, SafetyError, load_robot_config
 from rackinsert_ros.robot.hardware.ros import refuse_echo
 from rackinsert_ros.runs.settings import RunOptions
@@ -173,10 +174,34 @@ def test_the_arm_is_stopped_when_the_run_is_interrupted_or_killed(cell, number):
     assert cell.events[-2:] == ["stop", "close"]
 
 
+def test_a_policy_has_the_same_trial_on_hardware_in_gymnasium_and_under_evaluate(cell, tmp_path):
+    cell.write()
+    keywords = {"suite": "nominal", "set": {"time_limit": 0.1}, "robot": cell.robot}
+    keywords |= {"hardware": True, "unattended": True, "action": "joint"}
+    with gymnasium.make("RackInsert-v1", **keywords) as env:
+        _, info = env.reset(seed=0)
+        while "score" not in info:
+            info = env.step(np.full(6, 0.5))[4]
+    run = evaluate(as_controller(lambda _: np.full(6, 0.5), **keywords), out=tmp_path / "run")
+    assert run.results["estimated_from_kinematics"]
+    assert run.trials == [info["score"]]
+    assert cell.events.count("connect") == 2
+
+
+def test_a_policy_of_impedances_is_refused_before_hardware_connects(cell, tmp_path):
+    cell.write()
+    flags = {"suite": "nominal", "robot": cell.robot, "hardware": True, "unattended": True}
+    with pytest.raises(InputError, match="give action=cartesian"):
+        gymnasium.make("RackInsert-v1", **flags)
+    with pytest.raises(InputError, match="give action=cartesian"):
+        evaluate(as_controller(lambda _: np.zeros(18)), out=tmp_path / "run", **flags)
+    assert not cell.events
+
+
 def test_gymnasium_on_hardware_connects_on_reset_and_stays_stopped_until_closed(cell):
     cell.write()
     options = {"suite": "nominal", "robot": cell.robot, "hardware": True, "unattended": True}
-    with gymnasium.make("rackinsert_ros.gym:RackInsert-v0", action="joint", **options) as env:
+    with gymnasium.make("rackinsert_ros.gym:RackInsert-v1", action="joint", **options) as env:
         assert not cell.events
         env.reset(seed=0)
         env.reset(seed=0)
@@ -189,4 +214,6 @@ def test_gymnasium_on_hardware_connects_on_reset_and_stays_stopped_until_closed(
         arm.values["wrench"] = [0] * 6
         with pytest.raises(SafetyError):
             env.reset()
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(np.ones(6, np.float32))
     assert [event for event in cell.events if event != "command"] == ["connect", "stop", "close"]

@@ -72,7 +72,7 @@ def probing_network(path, inputs, element="FLOAT", fixed_count=None, action=(1, 
 def score_in_environment(path, seed, **keywords):
     """The entry of `results.json` that the file's policy gets in `RackInsert-v1`."""
     policy = OnnxPolicy(path)
-    with gymnasium.make("RackInsert-v1", **policy.keywords | keywords) as env:
+    with gymnasium.make("RackInsert-v1", **policy.keywords_with(keywords)) as env:
         observation, info = env.reset(seed=seed)
         while "score" not in info:
             observation, _, _, _, info = env.step(policy(observation))

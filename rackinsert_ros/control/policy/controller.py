@@ -6,7 +6,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from rackinsert_ros.contract import Command, Observation, Task
-from rackinsert_ros.control.policy.interface import PolicyInterface, PolicyOptions
+from rackinsert_ros.control.policy.interface import PolicyInterface
+from rackinsert_ros.control.policy.options import PolicyOptions
 
 Policy = Callable[[Any], ArrayLike]
 

@@ -11,11 +11,8 @@ from numpy.typing import NDArray
 from rackinsert_ros.config import validate
 from rackinsert_ros.contract import Command, Observation, Pose, Task
 from rackinsert_ros.control.policy.actions import nearest_action
-from rackinsert_ros.control.policy.interface import (
-    PolicyInterface,
-    PolicyObservation,
-    PolicyOptions,
-)
+from rackinsert_ros.control.policy.interface import PolicyInterface, PolicyObservation
+from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.world.kinematics import Kinematics
@@ -28,15 +25,16 @@ def stored_ticks(record: TrialRecord) -> list[Tick]:
     """Each observation of a stored trial, without images, and the command that answered it.
 
     Raises:
-        InputError: the trial is of format version 1, which stored neither.
+        InputError: the record holds no observations. That of `Run.in_scene` always does.
     """
     history = record.history
     if "joint_positions" not in history.columns:
         raise InputError(
-            f"trial {record.info.index} is of format version 1, which kept no observations; "
-            "run it again"
+            f"the file of trial {record.info.index} holds no observations; "
+            f"run.in_scene({record.info.index}).record has them rebuilt"
         )
     rows = range(len(history.time))
+    readings = history.group("readings")
     return [
         (
             Observation(
@@ -45,6 +43,7 @@ def stored_ticks(record: TrialRecord) -> list[Tick]:
                 history.joint_velocities[row],
                 history.wrench[row],
                 Pose.from_numbers(history.tcp_pose[row]),
+                readings={name: column[row] for name, column in readings.items()},
             ),
             command,
         )
@@ -66,8 +65,9 @@ def demonstration(
         task: the trial's.
         ticks: from the first on, each `Observation` and the `Command` that answered it. If the
             task has cameras, either the observations have images, or `cameras` is `()`.
-        **keywords: `action_repeat`, `impedance` and `cameras`, as the environment takes them. A
-            step stands for `action_repeat` ticks, and has the observation of the first.
+        **keywords: `action_repeat`, `impedance`, `observation`, `cameras` and `readings`, as the
+            environment takes them. A step stands for `action_repeat` ticks, and has the
+            observation of the first.
 
     Raises:
         InputError: a keyword is wrong, or the observations lack the images.
@@ -77,6 +77,8 @@ def demonstration(
             "a demonstration begins where its trial did; leave out start and near_distance"
         )
     options = validate(PolicyOptions, keywords)
+    if options.action != "impedance":
+        raise InputError("a demonstration's actions are impedances; leave out action")
     to_socket = task.socket_pose.inverse()
     interface = None
     remaining = _with_targets(task, ticks)

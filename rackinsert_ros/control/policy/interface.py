@@ -3,16 +3,15 @@
 The environment, the controller and the demonstrations share it, so they cannot disagree.
 """
 
+import functools
 import math
 from collections import deque
-from collections.abc import Collection
-from typing import Any, Literal, Self
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field, model_validator
 
-from rackinsert_ros.config import Config
 from rackinsert_ros.contract import Command, Observation, Task
 from rackinsert_ros.control.plug_frame import PlugFrame
 from rackinsert_ros.control.policy.actions import (
@@ -22,8 +21,11 @@ from rackinsert_ros.control.policy.actions import (
     apply_action,
     nearest_action,
 )
+from rackinsert_ros.control.policy.options import PolicyOptions
+from rackinsert_ros.control.policy.servo_actions import ServoTargets
+from rackinsert_ros.control.policy.si_state import si_state
 from rackinsert_ros.control.policy.state import StateReader
-from rackinsert_ros.errors import InputError, suggest
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.vectors import subtract
 
 PolicyObservation = NDArray[np.float32] | dict[str, NDArray[Any]]
@@ -35,55 +37,26 @@ _SETTLE_TIME = 0.3  # s, after the approach
 _SEATED_DISTANCE, _REST_TRAVEL, _REST_TIME = 0.003, 0.0002, 0.5  # m, m and s
 
 
-class PolicyOptions(Config):
-    """The keywords of `RackInsert-v1` that belong to the policy, and not to the trial."""
-
-    action_repeat: int = Field(default=1, ge=1, le=1000)
-    impedance: Literal["variable", "fixed"] = "variable"
-    start: Literal["far", "near"] = "far"
-    near_distance: float = Field(default=0.01, ge=0, le=1)
-    cameras: tuple[str, ...] | None = None  # by default, all that the suite has
-
-    @model_validator(mode="after")
-    def _distance_has_a_start(self) -> Self:
-        given = self.model_fields_set
-        if "near_distance" in given and "start" not in given:
-            raise ValueError("near_distance counts only in a near start; give start=near too")
-        return self
-
-    @property
-    def action_size(self) -> int:
-        return len(ACTION_NAMES) if self.impedance == "variable" else MOVE.stop
-
-    def cameras_in(self, task: Task) -> tuple[str, ...]:
-        """The names of those that the policy sees. Raises `InputError` if the task lacks one."""
-        return self.cameras_among(task.cameras)
-
-    def cameras_among(self, names: Collection[str]) -> tuple[str, ...]:
-        """Likewise, given the `names` of a suite's cameras."""
-        for name in self.cameras or ():
-            if name not in names:
-                hint = suggest(name, names) if names else "use a suite such as vision"
-                raise InputError(
-                    f"the policy sees image_{name}, but the camera {name!r} is not in the suite; "
-                    f"{hint}"
-                )
-        return tuple(names) if self.cameras is None else self.cameras
-
-
 class PolicyInterface:
     """For one trial. At each tick: `sense`; if `needs_action`, `set_action`; and then `command`.
 
     Making it senses the first observation, whose wrench is taken as zero from then on.
+
+    Raises:
+        InputError: the options name a camera or a reading that the task lacks.
     """
 
     def __init__(self, task: Task, options: PolicyOptions, first: Observation) -> None:
-        self._task, self._options = task, options
+        self._task = task
+        self._options = options
+        self._first = first
         self._cameras = options.cameras_in(task)
+        self._readings = options.readings_in(task)
         self._state = StateReader(task)
         self.plug = PlugFrame(task, first)
         self.plug.tare([first])
-        self._action = [0.0] * len(ACTION_NAMES)
+        self._low, self._high = options.action_range(task)
+        self._action = [0.0] * len(self._low)
         self._depths: deque[float] = deque(maxlen=self._ticks(_REST_TIME) + 1)
         self._approach_ticks = self._travel_ticks = 0
         if options.start == "near":
@@ -92,6 +65,10 @@ class PolicyInterface:
             self._approach_ticks = self._travel_ticks + self._ticks(_SETTLE_TIME)
         self._action_due = self._approach_ticks
         self.sense(first)
+
+    @functools.cached_property
+    def _servos(self) -> ServoTargets:
+        return ServoTargets(self._task, self.plug, self._first)
 
     def sense(self, observation: Observation) -> None:
         self._observation = observation
@@ -105,47 +82,84 @@ class PolicyInterface:
         return self._tick >= self._action_due
 
     def observe(self) -> PolicyObservation:
-        """What the policy sees of the latest tick, in new arrays."""
-        observation = self._observation
-        state = self._state.read(self.plug, observation)
-        if not self._cameras:
-            return state
-        seen: dict[str, NDArray[Any]] = {"state": state}
-        for name in self._cameras:
-            seen[f"image_{name}"] = observation.images[name].copy()
-            if self._task.cameras[name].depth:
-                seen[f"depth_{name}"] = (observation.depths[name] / MAX_DEPTH).clip(0, 1)
+        """What the policy sees of the latest tick, in new arrays. A lone `state` is no dict."""
+        seen = self.numbers() | self._images()
+        return seen["state"] if list(seen) == ["state"] else seen
+
+    def numbers(self) -> dict[str, NDArray[Any]]:
+        """All that the policy sees but the images.
+
+        Raises:
+            InputError: a reading has the name of another part of the observation.
+        """
+        seen: dict[str, NDArray[Any]]
+        if self._options.observation == "scaled":
+            seen = {"state": self._state.read(self.plug, self._observation)}
+        else:
+            seen = si_state(self._task, self._observation)
+            if self._options.action == "impedance":
+                seen["tcp_target"] = np.array(self.plug.target().to_numbers())
+            else:
+                seen["joint_targets"] = self._servos.joints.copy()
+        for name in dict.fromkeys(self._readings):
+            if name in seen or name == "state":
+                raise InputError(
+                    f"readings: {name!r} is a key of the observation; rename the sensor's field"
+                )
+            seen[name] = self._observation.readings[name].copy()
         return seen
 
+    def _images(self) -> dict[str, NDArray[Any]]:
+        images = {}
+        for name in self._cameras:
+            images[f"image_{name}"] = self._observation.images[name].copy()
+            if self._task.cameras[name].depth:
+                depth = self._observation.depths[name].copy()
+                if self._options.observation == "scaled":
+                    depth = (depth / MAX_DEPTH).clip(0, 1)
+                images[f"depth_{name}"] = depth
+        return images
+
     def set_action(self, action: ArrayLike) -> None:
-        """Values are rounded to `float32` and clipped. Raises `ValueError` for a bad action."""
-        size = self._options.action_size
+        """Values are clipped and rounded to `action_range`. Raises `ValueError` for a bad one."""
+        size = len(self._low)
         try:
             values = np.asarray(action, dtype=float)
         except (TypeError, ValueError):
             values = np.empty(0)
         if values.shape != (size,) or not np.isfinite(values).all():
             raise ValueError(f"an action is {size} finite numbers, not {action!r:.200}")
-        self._action[:size] = values.clip(-1, 1).astype(np.float32).tolist()
+        self._action = values.clip(self._low, self._high).astype(self._low.dtype).tolist()
         self._action_due = self._tick + self._options.action_repeat
 
     def command(self) -> Command:
         """For the next control period."""
-        period = self._task.control_period
         if self._tick < self._approach_ticks:
-            seconds = max(self._travel_ticks - self._tick, 1) * period
-            way = self._way_to_near_start()
-            action = nearest_action(way, seconds, _APPROACH_STIFFNESS, (0.0,) * 6)
-            return apply_action(self.plug, action, period, "APPROACH")
+            return self._approach()
         stage = "SUCCESS" if self._rests_at_bottom() else "POLICY"
-        return apply_action(self.plug, self._action, period, stage)
+        if self._options.action == "impedance":
+            return self._impedance(self._action, stage)
+        return self._servos.apply(self._options.action, self._action, stage)
+
+    def _approach(self) -> Command:
+        """One period of the way to a near start, on the drive that the policy will use."""
+        seconds = max(self._travel_ticks - self._tick, 1) * self._task.control_period
+        action = nearest_action(self._way_to_near_start(), seconds, _APPROACH_STIFFNESS, (0.0,) * 6)
+        if self._options.action == "impedance":
+            return self._impedance(action, "APPROACH")
+        return self._servos.apply("cartesian", action[MOVE], "APPROACH")
+
+    def _impedance(self, action: Sequence[float], stage: str) -> Command:
+        """The numbers that a fixed impedance lacks count as 0."""
+        rest = [0.0] * (len(ACTION_NAMES) - len(action))
+        return apply_action(self.plug, [*action, *rest], self._task.control_period, stage)
 
     def _way_to_near_start(self) -> tuple[float, ...]:
         shift = subtract((0, 0, -self._options.near_distance), self.plug.position)
         return shift + subtract((0, 0, 0), self.plug.turn)
 
     def _rests_at_bottom(self) -> bool:
-        """Never on the rack, where the latch ends the trial."""
+        """Never for a plug with a mating force, which may rest there and not yet be seated."""
         if self._task.mating_force is not None:
             return False
         least, most = min(self._depths), max(self._depths)

@@ -14,8 +14,9 @@ from rackinsert_ros.config import user_path, validate
 from rackinsert_ros.contract import CameraCalibration
 from rackinsert_ros.control.policy.actions import ACTION_NAMES, MOVE
 from rackinsert_ros.control.policy.controller import PolicyController
-from rackinsert_ros.control.policy.interface import PolicyObservation, PolicyOptions
+from rackinsert_ros.control.policy.interface import PolicyObservation
 from rackinsert_ros.control.policy.onnx_inputs import DEPTH, FLOAT_TYPES, IMAGE, NetworkInput
+from rackinsert_ros.control.policy.options import JOINT_ACTIONS, PolicyOptions
 from rackinsert_ros.control.policy.state import STATE_NAMES
 from rackinsert_ros.errors import InputError, import_extra, one_line
 
@@ -44,8 +45,10 @@ class OnnxPolicy:
         self._session = _open(self._path)
         try:
             self._inputs = _inputs_of(self._session)
-            action = _action_of(self._session)
             stored = _stored_keywords(self._session)
+            action = _action_of(self._session)
+            if stored.get("action") not in JOINT_ACTIONS:
+                _check_size(action)
         except InputError as error:
             raise InputError(f"{self._path}: {error}") from None
         self._outputs = [action.name]
@@ -53,10 +56,17 @@ class OnnxPolicy:
             self._outputs.append(NEXT_MEMORY)
         cameras = [key.partition("_")[2] for key in self._inputs if key.startswith((IMAGE, DEPTH))]
         self.keywords: dict[str, Any] = {"cameras": list(dict.fromkeys(cameras))}
-        if action.shape[-1:] == [MOVE.stop]:
+        if action.shape[-1:] == [MOVE.stop] and stored.get("action", "impedance") == "impedance":
             self.keywords["impedance"] = "fixed"
         self.keywords |= stored
         self.reset()
+
+    def keywords_with(self, given: dict[str, Any]) -> dict[str, Any]:
+        """`keywords`, with the `given` ones in their place."""
+        keywords = dict(self.keywords)
+        if given.get("action", "impedance") != "impedance":
+            keywords.pop("impedance", None)
+        return keywords | given
 
     def reset(self) -> None:
         """Forget the episode so far."""
@@ -92,6 +102,11 @@ class OnnxPolicy:
         Raises:
             InputError: it cannot take that suite's observations, or gives no action of `options`.
         """
+        if options.observation != "scaled" or options.readings:
+            raise InputError(
+                f"{self._path}: an ONNX file takes only the scaled state and the images; leave out "
+                "observation and readings, or give as_controller a function that feeds the network"
+            )
         blank: dict[str, NDArray] = {STATE: np.zeros(len(STATE_NAMES), np.float32)}
         for name in options.cameras_among(cameras):
             size = (cameras[name].height, cameras[name].width)
@@ -102,14 +117,17 @@ class OnnxPolicy:
         twin.reset()
         twin(blank)
         action = twin(blank)  # which has taken the first step's memory
-        if action.size == options.action_size:
+        if options.action_size in (None, action.size):  # joints are counted in the trial
             return
+        kind = f"action={options.action}"
+        if options.action == "impedance":
+            kind = f"impedance={options.impedance}"
         remedy = "export a network that gives one action at a time"
-        if action.size in _ACTION_SIZES:
+        if action.size in _ACTION_SIZES and options.action == "impedance":
             remedy = f"give impedance={_ACTION_SIZES[action.size]}"
         raise InputError(
             f"{self._path}: the output {self._outputs[0]} has {action.size} numbers, and an action "
-            f"with impedance={options.impedance} has {options.action_size}; {remedy}"
+            f"with {kind} has {options.action_size}; {remedy}"
         )
 
     def __deepcopy__(self, _: object) -> "OnnxPolicy":
@@ -162,13 +180,17 @@ def _action_of(session: Any) -> Any:
     port = outputs.get(ACTION) or next(iter(outputs.values()))
     if port.type not in FLOAT_TYPES:
         raise InputError(f"the output {port.name} is a {port.type}; give the action as float32")
+    return port
+
+
+def _check_size(port: Any) -> None:
     size = port.shape[-1] if port.shape else None
     if isinstance(size, int) and size not in _ACTION_SIZES:
         raise InputError(
             f"{port.name} has {size} numbers, where RackInsert-v1 has "
-            f"{len(ACTION_NAMES)} or {MOVE.stop}; name an output of that size {ACTION}"
+            f"{len(ACTION_NAMES)} or {MOVE.stop}; name an output of that size {ACTION}, or if it "
+            f"drives the joints, put the keyword action in the metadata {KEYWORDS}"
         )
-    return port
 
 
 def _stored_keywords(session: Any) -> dict[str, Any]:
@@ -187,7 +209,7 @@ def is_onnx(controller: str) -> bool:
 def onnx_controller(path: str | Path, parameters: dict[str, Any]) -> Callable[[], PolicyController]:
     """What makes a controller of the file. `parameters` replace the keywords that it holds."""
     policy = OnnxPolicy(path)
-    options = validate(PolicyOptions, policy.keywords | parameters, path)
+    options = validate(PolicyOptions, policy.keywords_with(parameters), path)
     return lambda: PolicyController(copy.deepcopy(policy), options)
 
 
@@ -196,7 +218,7 @@ def check_onnx_controller(
 ) -> None:
     """Raises `InputError` unless `onnx_controller` can run in a suite that has these `cameras`."""
     policy = OnnxPolicy(path)
-    policy.check(validate(PolicyOptions, policy.keywords | parameters, path), cameras)
+    policy.check(validate(PolicyOptions, policy.keywords_with(parameters), path), cameras)
 
 
 def _open(path: Path) -> Any:

@@ -44,12 +44,16 @@ class StateReader:
         self._socket_axes = task.socket_pose.rotation
         # From the middle of the panel, so that a camera's policy can tell the named port.
         port = -np.mean(task.panel.plate, axis=0) if task.panel else (0.0, 0.0)
+        # A policy is told what breaks a plug together with what seats it, or else neither. Stored
+        # policies for plugs without a mating force have only ever seen zeros here.
+        forces = (0.0, 0.0)
+        if task.mating_force is not None:
+            forces = (task.mating_force, task.damage_force or 0.0)
         self._data_sheet = (
             task.socket_depth,
             *(task.plug_size or (0.0, 0.0)),
             task.clearance or 0.0,
-            task.mating_force or 0.0,
-            task.damage_force or 0.0,
+            *forces,
             *port,
         )
 

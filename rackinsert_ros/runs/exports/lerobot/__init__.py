@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from rackinsert_ros.config import validate
-from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.errors import InputError, import_extra
 from rackinsert_ros.runs.exports.lerobot.environment import write_environment
 from rackinsert_ros.runs.exports.lerobot.episodes import episode_of

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rackinsert_ros.config import user_path
-from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
 from rackinsert_ros.runs.folder.migrations.results import migrated_suite_file
@@ -23,8 +23,7 @@ def write_environment(
     """`trials` are those of the episodes, in order."""
     setup = run.setup
     keywords = options.model_dump(mode="json", include={"action_repeat", "impedance", "cameras"})
-    # Format 1 kept its commands as they were after the latency.
-    keywords["latency"] = setup.latency if run.results["format_version"] > 1 else 0.0
+    keywords["latency"] = setup.latency
     settings = setup.suite, setup.robot, run.settings.profile
     for name, content in zip(_SETTINGS_FILES, settings, strict=True):
         if content:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rackinsert_ros.contract import Task
 from rackinsert_ros.control.policy.demonstrations import Tick, demonstration, stored_ticks
-from rackinsert_ros.control.policy.interface import PolicyOptions
+from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.images import Image
 from rackinsert_ros.runs.exports.lerobot.features import (
     ACTION,

@@ -52,6 +52,7 @@ def migrated_trial(setup: TrialSetup, record: TrialRecord, scene_file: Path) -> 
     if "joint_positions" not in columns:
         info = _with_whole_task(info, suite, scene)
         columns |= _rebuilt_observations(scene, info, History(**columns))
+        columns[f"{REQUESTED}/joint_positions"] = _rebuilt_requests(record.history, setup)
         rebuilt.append("its readings without noise, with each contact force along the port's axis")
     note = f"trial {info.index} is a reconstruction: {', and '.join(rebuilt)}" if rebuilt else ""
     return StoredTrial(TrialRecord(info, History(**columns), record.ending), scene, note)
@@ -172,12 +173,17 @@ def _rebuilt_observations(scene: SceneModel, info: TrialInfo, history: History) 
         torque = np.cross(task.tool_center_of_mass, to_wrist @ weight)
         torque += np.cross(task.grasp.position, to_wrist @ push)
         wrenches.append((*(to_wrist @ (weight + push)), *torque))
-    requested = history.command.copy()
-    requested[0] = np.nan  # no command led to the first row
     return {
         "joint_positions": joints,
         "joint_velocities": np.diff(joints, axis=0, prepend=joints[:1]) / task.control_period,
         "wrench": np.array(wrenches),
         "tcp_pose": np.array([pose.to_numbers() for pose in poses]),
-        f"{REQUESTED}/joint_positions": requested,
     }
+
+
+def _rebuilt_requests(history: History, setup: TrialSetup) -> Array:
+    """Format 1 kept each command at the tick that it took effect, and so not the last few."""
+    rows = np.arange(len(history.time))
+    requested = history.command[np.minimum(rows + setup.latency_ticks, rows[-1])]
+    requested[0] = np.nan  # no command led to the first row
+    return requested
