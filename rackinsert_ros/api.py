@@ -55,7 +55,7 @@ def evaluate(
         RackInsertError: the run was cut short, or every trial ended in `controller_error`.
     """
     flags, execution, params = _split_flags("evaluate", flags, params)
-    named, objects = pack(without_trial_keywords(controller), params)
+    named, objects = pack(_as_flag(without_trial_keywords(controller)), params)
     options = with_trial_keywords(validate(RunOptions, flags | named), [controller])
     if execution.resume is False:
         check_policy(controller, options)
