@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from rackinsert_ros.config import Config
@@ -11,7 +12,6 @@ from rackinsert_ros.contract import Task
 from rackinsert_ros.control.policy.actions import ACTION_NAMES, MOVE
 from rackinsert_ros.control.policy.servo_actions import ServoAction
 from rackinsert_ros.errors import InputError, suggest
-from rackinsert_ros.pose import Array
 from rackinsert_ros.world.kinematics import Kinematics
 
 JOINT_ACTIONS = ("joint", "joint_position")  # which have a number for each joint
@@ -50,7 +50,7 @@ class PolicyOptions(Config):
             return len(ACTION_NAMES)
         return MOVE.stop
 
-    def action_range(self, task: Task) -> tuple[Array, Array]:
+    def action_range(self, task: Task) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """The lowest and the highest action, in the type of float that actions are rounded to."""
         if self.action == "joint_position":
             return Kinematics.of(task).joint_range
