@@ -16,7 +16,7 @@ from rackinsert_ros.config import merged, validate
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION, READABLE_VERSIONS, read_settings
-from rackinsert_ros.runs.folder.migrations.results import migrate_results, migrate_trial
+from rackinsert_ros.runs.folder.migrations.results import migrate_results, migrate_trial, migrated_settings
 from rackinsert_ros.runs.folder.results_schema import PendingTrial, StoredResults, StoredTrial
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, open_seal, with_seed
 from rackinsert_ros.runs.settings import RunSettings
@@ -90,9 +90,10 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
             validate(StoredTrial, trial, f"trials.{place}")
         if (count := len(results["trials"])) != results["summary"]["trials"]:
             raise InputError(f"it lists {count} trials, and its summary counts another number")
+        migrate_results(results)
+        if "benchmark_version" not in results:
+            raise InputError("benchmark_version: missing")
         settings = _settings_of(results)
-        if results["format_version"] < FORMAT_VERSION:
-            _migrate(results)
         if pending:
             path = folder / PENDING
             results = _with_pending(folder, results, pending, settings.setup.varies)
@@ -105,17 +106,10 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
     return results, settings
 
 
-def _migrate(results: dict[str, Any]) -> None:
-    try:
-        migrate_results(results)
-    except (KeyError, TypeError) as error:
-        raise InputError(f"settings: {error} is missing or wrong") from error
-
-
 def _settings_of(results: dict[str, Any]) -> RunSettings:
     if SEALED_SEED in results:
         results = with_seed(results, 0)  # `_unsealed` replaces it
-    return read_settings(results["settings"])
+    return read_settings(migrated_settings(results["settings"], results["format_version"]))
 
 
 def _unsealed(results: dict[str, Any], settings: RunSettings) -> tuple[dict[str, Any], RunSettings]:

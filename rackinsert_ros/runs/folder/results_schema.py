@@ -68,7 +68,7 @@ class PendingTrial(_Shape):
 
 class StoredResults(_Shape):
     format_version: int
-    benchmark_version: int | None = None  # the migration gives an earlier format's
+    benchmark_version: int = 0  # an earlier format has none, until it is migrated
     id: str | None = None  # a run of format version 1 has none
     settings: dict[str, Any]  # `formats.py` reads them
     versions: _Versions

@@ -5,6 +5,7 @@ from typing import Any
 
 from rackinsert_ros.config import merged, read_yaml
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
 from rackinsert_ros.scoring.summary import count_mishaps
 from rackinsert_ros.world.suite import Suite
 
@@ -45,18 +46,32 @@ _GRADED_TERMS = ["progress", "gentleness", "seating_time", "capped_contact_penal
 
 
 def migrate_results(results: dict[str, Any]) -> None:
-    """Change `results` in place, but for its `format_version`. Its keys have been checked."""
-    settings = results["settings"]
-    if results["format_version"] == 1:
-        settings = merged(_LACKED_BY_1, settings)
-    suite = settings["setup"]["suite"]
-    settings["profile"] = _profile(settings["profile"], suite["cell"])
-    settings["setup"] = settings["setup"] | {"suite": _suite(suite)}
-    results["settings"] = settings
+    """Add the keys that an earlier format lacks, outside its `settings`, which stay as stored."""
+    if results["format_version"] == FORMAT_VERSION:
+        return
     results["benchmark_version"] = _BENCHMARK_VERSION
     for trial in results["trials"]:
         migrate_trial(trial)
     results["summary"] = results["summary"] | count_mishaps(results["trials"])
+
+
+def migrated_settings(stored: dict[str, Any], version: int) -> dict[str, Any]:
+    """The `settings` of format `version`, as today's format would hold them.
+
+    Raises:
+        InputError: they lack a key that their format has.
+    """
+    if version == FORMAT_VERSION:
+        return stored
+    if version == 1:
+        stored = merged(_LACKED_BY_1, stored)
+    try:
+        suite = stored["setup"]["suite"]
+        profile = _profile(stored["profile"], suite["cell"])
+        setup = stored["setup"] | {"suite": _suite(suite)}
+    except (KeyError, TypeError) as error:
+        raise InputError(f"settings: {error} is missing or wrong") from error
+    return stored | {"setup": setup, "profile": profile}
 
 
 def migrate_trial(trial: dict[str, Any]) -> None:
