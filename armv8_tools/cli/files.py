@@ -1,20 +1,21 @@
 """Reading and writing the user's files."""
 
-import codecs
 import os
-import re
 from pathlib import Path
 from typing import Literal
 
 from armv8_tools.cli.command import BadInput
-from armv8_tools.isa.bits import MEMORY_BYTES
+from armv8_tools.isa.bits import MEMORY_BYTES, WORD_BYTES
+from armv8_tools.isa.encodings import decode
 
 # How each kind of text output begins.
 _STARTS = {"dump": b"Registers:", "waveform": b"$comment "}
-_HEAD_BYTES = 4096
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-# Files that a flat image could be taken for: ELF, archives, PDF and pictures.
-_OTHER_FORMATS = (b"\x7fELF", b"!<arch>", b"PK\x03\x04", b"%PDF", b"\x89PNG", b"\xff\xd8\xff\xe0")
+_HEAD_BYTES = 16 * WORD_BYTES
+# Files that a flat image could be taken for: ELF, archives, PDF, pictures, NumPy's and HDF5's.
+_OTHER_FORMATS = (
+    *(b"\x7fELF", b"!<arch>", b"PK\x03\x04", b"%PDF", b"\x89PNG", b"\xff\xd8\xff\xe0"),
+    *(b"\x93NUMPY", b"\x89HDF"),
+)
 _IMAGE_SUFFIXES = (".bin", ".img")
 
 
@@ -66,17 +67,22 @@ def require_replaceable(path: Path | None, kind: Literal["image", "dump", "wavef
 
 
 def _may_be_image(path: Path, head: bytes) -> bool:
-    """A flat image has no header, so all that can be told is that a file is something else."""
-    if is_source(path) or head.startswith(_OTHER_FORMATS):
+    """A flat image has no header, so it is known by its name, or by beginning with code."""
+    if is_source(path) or head.startswith(_OTHER_FORMATS) or path.stat().st_size > MEMORY_BYTES:
         return False
     if path.suffix.lower() in _IMAGE_SUFFIXES:
         return True
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    return _is_code(head) and not head.isascii()
+
+
+def _is_code(data: bytes) -> bool:
+    """One random word in four is an instruction, so the first and most of the others must be."""
+    starts = range(0, len(data) - WORD_BYTES + 1, WORD_BYTES)
+    words = [int.from_bytes(data[start : start + WORD_BYTES], "little") for start in starts]
+    are_instructions = [decode(word) is not None for word in words if word]  # 0 is padding
+    if not are_instructions or not are_instructions[0]:
         return False
-    if _CONTROL_BYTE.search(head):
-        return True
-    # A few instructions may have no control byte, but they have no line ending either.
-    return not head.isascii() and b"\n" not in head
+    return sum(are_instructions) >= 0.75 * len(are_instructions)
 
 
 def _is_stream(path: Path) -> bool:

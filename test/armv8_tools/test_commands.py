@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -103,6 +104,10 @@ def test_only_an_earlier_output_of_the_same_kind_is_replaced(tool, command):
         "notes.txt": "Prüfung\r\n".encode("cp1252"),
         "wide.txt": "notes".encode("utf-16"),
         "kernel.elf": b"\x7fELF\2\1\1\0",
+        "policy.onnx": b"\x08\x09\x12\x07pytorch\x1a\x052.5.1:\xd2\x01\n\x1c\n\x05state",
+        "weights.npy": b"\x93NUMPY\x01\x00v\x00{'descr': '<f8'",
+        "weights.dat": struct.pack("<16d", *(1 / count for count in range(1, 17))),
+        "model.bin": bytes(2**21 + 4),
     }
     for name, data in files.items():
         Path(name).write_bytes(data)

@@ -9,6 +9,7 @@ from support.processes import CHECKOUT, RACKINSERT, Process, run
 from support.runs import brief_flags
 from support.stored import command
 
+from rackinsert_ros import evaluate
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.folder.trace import TRACE_FILE
 from rackinsert_ros.runs.output_files import drafting, writing_output
@@ -50,6 +51,10 @@ def commands(tmp_path_factory, tmp_path, monkeypatch):
         b"time,state,qpos_0,plug_port_distance\n",
         b"time,state,qpos_0,stage,force,touched,off_limits,notes\n",
         RELEASE_2_TABLE.replace(b"friction", b"friction,notes"),
+        RELEASE_2_TABLE.replace(b"total", b"notes,total").replace(b"b,1", b"b,odd,1"),
+        RELEASE_2_TABLE.replace(b",2\r", b",2,odd\r"),
+        RELEASE_2_TABLE + b"mean,,,,,1,2\r\n",
+        (FIRST / TRACE).read_bytes()[:2000].replace(b"plug_tip_x", b"notes,plug_tip_x"),
         b"<!DOCTYPE html><title>My notes on RackInsert</title>",
         "my,notes".encode("utf-16"),
     ],
@@ -87,6 +92,13 @@ def test_an_earlier_output_is_replaced_behind_its_link(commands, capsys, tmp_pat
     assert path.stat().st_mode & 0o777 == 0o600
     assert command(capsys, *commands[kind], path)[0] == 0
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize("suite", ["nominal", "contact"])
+def test_the_table_of_a_new_run_is_known_again(capsys, tmp_path, suite):
+    evaluate("compliant", suite=suite, set={"time_limit": 0.1}, out=tmp_path, progress=False)
+    for source in (tmp_path, SECOND, tmp_path):
+        assert command(capsys, "export", source, "--out", tmp_path / "table.csv")[0] == 0
 
 
 def test_a_comparison_keeps_a_users_page_of_its_default_name(commands, capsys, tmp_path):

@@ -1,9 +1,9 @@
 """A table with a row for each trial, which is safe to open in a spreadsheet."""
 
-import codecs
 import csv
 import io
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from rackinsert_ros.config import flattened
@@ -11,20 +11,37 @@ from rackinsert_ros.control.error_text import storable
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.files import replacing
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.output_files import OutputKind, check_output, head_of, writing_output
+from rackinsert_ros.runs.output_files import OutputKind, check_output, writing_output
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.geometry import Geometry
+from rackinsert_ros.scoring.measurements import Loads
+from rackinsert_ros.scoring.terms import Points
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_FIRST_COLUMNS = b"index,seed,connector,port,outcome,"
-# The draws come last, if there are any. Release 2 put `warnings` last if the first trial had none.
-_LAST_COLUMNS = (b"draws", b"total", b"warnings")
+_FIRST_COLUMNS = ["index", "seed", "connector", "port", "outcome"]
+# Each key that a trial's result has had in any release.
+_KEYS = {
+    *_FIRST_COLUMNS,
+    *("completed", "ending", "last_stage", "false_claim", "warnings", "error", "duration"),
+    *("path_length", "average_jerk", "peak_force", "retries", "initial_plug_port_distance"),
+    *("seated_time", "slip", "slip_angle", "draws"),
+    *(each.name for part in (Geometry, Loads, Points) for each in fields(part)),
+}
 
 
 def _is_table_of_trials(path: Path) -> bool:
-    """One to which a user has added columns, at either end, does not count."""
-    header = head_of(path).splitlines()[0].removeprefix(codecs.BOM_UTF8)
-    last_column = header.rpartition(b",")[2]
-    return header.startswith(_FIRST_COLUMNS) and last_column.partition(b".")[0] in _LAST_COLUMNS
+    """One to which a user has added a column or a row of notes does not count."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = csv.reader(file)
+        try:
+            header = next(rows, [])
+            if header[: len(_FIRST_COLUMNS)] != _FIRST_COLUMNS:
+                return False
+            if any(column.partition(".")[0] not in _KEYS for column in header):
+                return False
+            return all(len(row) == len(header) and row[0].isdecimal() for row in rows if row)
+        except csv.Error:
+            return False
 
 
 TABLE_FILE = OutputKind("table of trials", _is_table_of_trials)

@@ -1,6 +1,7 @@
 """Writes the CSV trace: RackInsert-C's columns in its order, then ours."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,14 @@ STAGE_CODES = ("APPROACH", "HOVER", "ALIGN", "INSERT", "SUCCESS", "FAIL")
 TIP_COLUMNS = ("plug_tip_x", "plug_tip_y", "plug_tip_z")
 GEOMETRY_COLUMNS = ("lateral_error", "axial_depth", "plug_port_distance")
 _OUR_COLUMNS = ("stage", "force", "touched", "off_limits")
+_LAST_COLUMNS = ",".join((*TIP_COLUMNS, *GEOMETRY_COLUMNS, *_OUR_COLUMNS))
+_HEADER = re.compile(rf"time,state,(ctrl_\d+,)*(qpos_\d+,)*{_LAST_COLUMNS}".encode())
 
 
 def _is_trace(path: Path) -> bool:
     """RackInsert-C's traces do not count, nor does one to which a user has added columns."""
     header = head_of(path).splitlines()[0]
-    return header.startswith(b"time,state,") and header.endswith(",".join(_OUR_COLUMNS).encode())
+    return _HEADER.fullmatch(header) is not None
 
 
 TRACE_FILE = OutputKind("trace", _is_trace)
