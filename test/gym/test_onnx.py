@@ -105,6 +105,14 @@ def test_an_image_comes_with_its_colours_where_the_file_has_them(tmp_path, shape
     assert policy({"state": STATE, "image_left": image}) == pytest.approx([level / 1000] * 6)
 
 
+@pytest.mark.parametrize("shape", [[1, 4, 5], [1, 1, 4, 5], [1, 4, 5, 1], ["n", "h", "w", 1]])
+def test_a_depth_image_may_have_its_one_channel_first_or_last(tmp_path, shape):
+    depth = np.zeros((4, 5), np.float32)
+    depth[0, 1] = 0.5
+    policy = OnnxPolicy(probing_network(tmp_path / "a.onnx", {"depth_left": shape}))
+    assert policy({"state": STATE, "depth_left": depth}) == pytest.approx([0.5 / 1000] * 6)
+
+
 LEFT = {"image_left": [1, 3, 48, 64]}
 OPEN = {"image_left": [1, 3, "height", "width"]}
 

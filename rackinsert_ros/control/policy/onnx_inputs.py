@@ -68,6 +68,8 @@ class NetworkInput:
         values = np.asarray(values, self.dtype)
         if self.is_colour_first:
             values = np.moveaxis(values, -1, -3)
+        if self.key.startswith(DEPTH) and len(self.shape) > 2 and self.shape[-1] == 1:
+            values = values[..., np.newaxis]  # one channel, last, as Keras has it
         while values.ndim < len(self.shape):
             values = values[np.newaxis]
         if self.shape and not self._takes(values.shape):
