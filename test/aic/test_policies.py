@@ -11,8 +11,8 @@ from support.display import needs_opengl
 
 from rackinsert_ros import Pose
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.world.suite import HOME
 
+HOME = (-0.1597, -1.3542, -1.6648, -1.6933, 1.5710, 1.4110)  # as in AIC's sample trials
 QUIET = {"noise": {"force": 0, "torque": 0}}
 # The plug starts 1 cm above its port, and turned so far that it cannot enter.
 ON_THE_PLATE = {

@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pytest
-from rackinsert_ros.engine.repeat import simulate_again
 from support.display import needs_opengl
 
 from rackinsert_ros import evaluate
@@ -16,7 +15,7 @@ from rackinsert_ros.world.suite import load_suite
 
 
 @needs_opengl
-def test_a_policy_seats_both_connectors_and_its_trials_replay(checkout, tmp_path):
+def test_a_policy_seats_both_connectors_and_its_trials_repeat(checkout, tmp_path):
     flags = {"suite": "aic", "trials": 2, "ground_truth": True, "progress": False}
     policy = f"aic:{checkout}/mine/mine/Seat.py"
     run = evaluate(policy, out=tmp_path / "run", **flags)
@@ -25,8 +24,8 @@ def test_a_policy_seats_both_connectors_and_its_trials_replay(checkout, tmp_path
         ("sc", "inserted"),
     }
     assert run.results["versions"]["controller"] != "unknown"
-    again = simulate_again(run.setup, run.record(1)).record()
-    np.testing.assert_array_equal(again.history.tip, run.record(1).history.tip)
+    again = evaluate(policy, out=tmp_path / "again", **flags | {"trials": 1, "seed": 1})
+    np.testing.assert_array_equal(again.record(0).history.tip, run.record(1).history.tip)
 
 
 @needs_opengl

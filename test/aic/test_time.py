@@ -47,6 +47,12 @@ HELPERS = {
             while (datetime.now() - start).total_seconds() < 0.45: time.sleep(0.1)
     """,
     "event": "from threading import Event\ndef settle(): assert not Event().wait(0.5)",
+    "clock_gettime": """
+        from time import CLOCK_MONOTONIC, clock_gettime, sleep
+        def settle():
+            start = clock_gettime(CLOCK_MONOTONIC)
+            while clock_gettime(CLOCK_MONOTONIC) - start < 0.45: sleep(0.1)
+    """,
     **{
         name: f"""
             from time import sleep, {name} as read
@@ -132,6 +138,17 @@ def test_time_passes_while_the_policy_joins_a_thread_that_sleeps(load):
             thread.join()
     """
     assert seconds_taken(load({"mine_policy.py": CALLS_HELPER, "mine_helper.py": helper})) >= 0.5
+
+
+def test_time_passes_until_a_timer_fires(load):
+    helper = """
+        import threading
+        def settle():
+            fired = threading.Event()
+            threading.Timer(0.2, fired.set).start()
+            assert fired.wait(4)
+    """
+    assert seconds_taken(load({"mine_policy.py": CALLS_HELPER, "mine_helper.py": helper})) >= 0.2
 
 
 def test_a_child_process_sleeps_on_the_walls_clock(load):

@@ -1,12 +1,12 @@
 """In the real simulation, no short cut scores as well as an honest insertion."""
 
 import pytest
+from rackinsert_ros.world.board.layout import CAGE_PITCH
 from support.driving import MM, Driver
 
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.jumps import jump_warnings
 from rackinsert_ros.scoring.profile import load_profile
-from rackinsert_ros.world.board.layout import CAGE_PITCH
 from rackinsert_ros.world.suite import load_suite
 
 
@@ -42,6 +42,12 @@ def test_aic_takes_no_points_for_a_knock_or_a_retry():
     assert (ours["force_penalty"], ours["retries"]) == (-12, 1)
     theirs = evaluate(driver.log.record(), load_profile(load_suite("aic").scoring))
     assert theirs["total"] == pytest.approx(ours["total"] + 12 + 2)
+
+
+def test_aics_partial_insertion_starts_at_any_depth():
+    driver = Driver().move((0, 0, -MM)).move((0, 0, 0.5 * MM))
+    assert driver.result()["outcome"] == "missed"
+    assert evaluate(driver.log.record(), load_profile("aic"))["outcome"] == "partial"
 
 
 def test_leaning_on_the_bottom(honest):

@@ -28,7 +28,7 @@ _SAME_ARM = 0.005  # m and rad at the flange, which allows for a calibrated UR5e
 
 
 class Cell:
-    """AIC's arm works behind its base and the rack's in front, so there the two are turned.
+    """AIC's arm works behind its base. Where ours works in front, its base counts as turned.
 
     Args:
         task: the trial's.
@@ -47,7 +47,7 @@ class Cell:
         self.kinematics = Kinematics.of(task)
         self.base = Pose()
         self.joint_offset = np.zeros(len(task.joint_names))
-        if task.panel is not None:
+        if task.socket_pose.position[0] > 0 and self._turns_about_base():
             self.base = HALF_TURN
             self.joint_offset[0] = math.pi
         self._to_base = self.base.inverse()
@@ -123,6 +123,14 @@ class Cell:
         tool = seen.tcp_pose @ self._on_tool[TOOL]
         force = mass * _GRAVITY @ tool.rotation
         return _about_sensor(force, np.cross(np.asarray(centre), force))
+
+    def _turns_about_base(self) -> bool:
+        """Whether half a turn of the first joint is the same as half a turn of the base."""
+        positions = np.zeros(len(self.task.joint_names))
+        with_turned_base = HALF_TURN @ self.kinematics.forward(positions)
+        positions[0] = math.pi
+        error = pose_error(self.kinematics.forward(positions), with_turned_base)
+        return bool(np.abs(error).max() <= _SAME_ARM)
 
     def _matching_ur5e(self) -> Ur5e | None:
         """An arm is AIC's if the same joint positions put its flange in the same place."""

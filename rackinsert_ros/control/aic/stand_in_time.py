@@ -51,6 +51,18 @@ def _time(clock: Clock) -> float:
     return _time_ns(clock) / SECOND
 
 
+def _clock_gettime_ns(clock: Clock, clock_id: int) -> int:
+    if clock_id in (time.CLOCK_PROCESS_CPUTIME_ID, time.CLOCK_THREAD_CPUTIME_ID):
+        return time.clock_gettime_ns(clock_id)
+    if clock_id == time.CLOCK_REALTIME:
+        return _time_ns(clock)
+    return _monotonic_ns(clock)
+
+
+def _clock_gettime(clock: Clock, clock_id: int) -> float:
+    return _clock_gettime_ns(clock, clock_id) / SECOND
+
+
 class Event(threading.Event):
     def wait(self, timeout: float | None = None) -> bool:
         clock = Clock.of_caller()
@@ -70,6 +82,12 @@ class Thread(threading.Thread):
     def _has_ended_within(self, seconds: float) -> bool:
         super().join(seconds)
         return not self.is_alive()
+
+
+class Timer(threading.Timer, Thread):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.finished = Event()  # which it waits on for its interval
 
 
 class _AnyDatetime(type):
@@ -112,9 +130,12 @@ _REPLACED: dict[ModuleType, dict[str, Any]] = {
         "perf_counter_ns": _Function(time.perf_counter_ns, _monotonic_ns),
     },
     timeit: {"default_timer": _Function(timeit.default_timer, _monotonic)},
-    threading: {"Event": Event, "Thread": Thread},
+    threading: {"Event": Event, "Thread": Thread, "Timer": Timer},
     datetime: {"datetime": Datetime},
 }
+if hasattr(time, "clock_gettime"):  # not on Windows
+    _REPLACED[time]["clock_gettime"] = _Function(time.clock_gettime, _clock_gettime)
+    _REPLACED[time]["clock_gettime_ns"] = _Function(time.clock_gettime_ns, _clock_gettime_ns)
 
 
 def _stand_ins_by_id() -> dict[int, Any]:
