@@ -23,6 +23,7 @@ from rackinsert_ros.runs.output_files import check_output, writing_output
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.resume import find_resumed
 from rackinsert_ros.runs.settings import CLICK, RunOptions, RunSettings
+from rackinsert_ros.runs.workers.admission import Admission
 from rackinsert_ros.runs.workers.loading import ControllerSource
 from rackinsert_ros.runs.workers.pool import Finished, Pool, Worker
 from rackinsert_ros.runs.workers.python_objects import PythonObjects
@@ -164,23 +165,23 @@ def fill(run: OpenRun, pool: Pool, remedy: str, trace: Path | None = None) -> No
     start = time.monotonic()
 
     def store(finished: Finished) -> None:
-        record, result, inputs = finished
-        run.use_inputs(inputs)
+        record, result, _ = finished
         with uninterrupted():
             run.store(record, result, time.monotonic() - start)
             if trace and result["index"] == 0:
                 _write_trace(trace, record)
 
+    admission = Admission(run.ledger, run.use_inputs, store)
     # A real arm moves again only once its last trial is on the disk.
     ahead = 0 if run.settings.setup.hardware else 3
     try:
         try:
             for finished in pool.run(run.missing(), ahead):
-                store(finished)
+                admission.add(finished, pool.under_way)
         finally:
             with uninterrupted():
                 for finished in pool.close():
-                    store(finished)
+                    admission.add(finished, pool.under_way)
     except InputError:
         raise
     except KeyboardInterrupt as interrupt:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from rackinsert_ros.runs.folder.lock import lock_folder
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, seal_seed
 from rackinsert_ros.runs.folder.writer import RunWriter, create_run
-from rackinsert_ros.runs.inputs.ledger import INPUTS, Input, Ledger, inputs_of
+from rackinsert_ros.runs.inputs.ledger import INPUTS, INPUTS_TIME, Input, Ledger, inputs_of
 from rackinsert_ros.runs.inputs.scene import SceneGuard
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
@@ -45,7 +46,9 @@ class OpenRun(RunWriter):
         super().__init__(path)
         if not self.trials:
             self.results.pop(INPUTS, None)
+            self.results.pop(INPUTS_TIME, None)
         self.ledger = Ledger(inputs_of(self.results.get(INPUTS, {})))
+        self.ledger.since = self.results.get(INPUTS_TIME)
         self._scene_guard: SceneGuard | None = None
         self._unsaved = False
 
@@ -179,6 +182,7 @@ class OpenRun(RunWriter):
             record = replace(record, ending=replace(record.ending, message=result["error"]))
         with uninterrupted():
             self._unsaved = True
+            self.ledger.begin(self.results.setdefault(INPUTS_TIME, time.time()))
             self.add(record, result, wall_seconds, write_more)
             self._progress.show(result)
 

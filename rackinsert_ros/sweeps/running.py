@@ -9,7 +9,7 @@ from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.lifecycle import OpenRun
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import offer_seed
-from rackinsert_ros.runs.inputs.ledger import INPUTS, Ledger, inputs_of
+from rackinsert_ros.runs.inputs.ledger import INPUTS, INPUTS_TIME, Ledger, inputs_of
 from rackinsert_ros.runs.interrupts import uninterrupted
 from rackinsert_ros.runs.progress import Progress
 from rackinsert_ros.runs.terminal_text import as_typed, fault_line, knowledge_lines, success_line
@@ -73,11 +73,16 @@ class _Runner:
 
     def run_all(self) -> None:
         points = list(self._plan.points())
+        first_times = []
         for point in points:
             stored = Run(self._folder / point.folder, warn=False)
             if stored.trials:
                 self._code.setdefault(point.controller, stored.results["versions"])
                 self._ledgers[point.controller].add(inputs_of(stored.results.get(INPUTS, {})))
+            if stored.trials and INPUTS_TIME in stored.results:
+                first_times.append((point.controller, stored.results[INPUTS_TIME]))
+        for controller, time in first_times:  # only now, as no stored input is too new
+            self._ledgers[controller].begin(time)
         for number, point in enumerate(points, 1):
             summary = self._run(point).summary
             self._progress.print(f"[{number}/{len(points)}] {point}: {success_line(summary)}")

@@ -2,8 +2,11 @@
 
 import functools
 import json
+import random
 import shutil
+import sqlite3
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -12,9 +15,12 @@ from support.networks import linear_network
 from support.processes import CHECKOUT, run
 
 from rackinsert_ros import Command, evaluate, load_run, sweep
+from rackinsert_ros.engine.kernels import compiler
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.inputs import scope
-from rackinsert_ros.runs.inputs.ledger import Ledger
+from rackinsert_ros.runs.inputs.ledger import Input, Ledger
+from rackinsert_ros.runs.workers.admission import Admission
+from rackinsert_ros.runs.workers.pool import Finished
 from rackinsert_ros.runs.workers.python_objects import pack
 
 BRIEF = {"suite": "uncertain", "set": {"time_limit": 0.1}, "progress": False}
@@ -178,8 +184,9 @@ def test_a_shipped_controllers_modules_are_inputs_and_libraries_are_not(tmp_path
     assert others == {"config/controllers/compliant.yaml"}
 
 
-def test_a_package_that_pip_built_from_a_checkout_is_the_users_own(tmp_path, monkeypatch):
-    monkeypatch.setattr(scope, "_site_folders", lambda: [tmp_path])
+def test_a_package_that_pip_built_from_a_checkout_is_the_users_own(tmp_path):
+    tmp_path = tmp_path / "site-packages"
+    tmp_path.mkdir()
     for package, origin in {"mine": "dir_info", "wheel": "archive_info"}.items():
         info = tmp_path / f"{package}-1.dist-info"
         info.mkdir()
@@ -189,6 +196,179 @@ def test_a_package_that_pip_built_from_a_checkout_is_the_users_own(tmp_path, mon
         (tmp_path / package / "net.py").touch()
     found = [scope.can_be_input(tmp_path / name / "net.py") for name in ("mine", "wheel", "other")]
     assert found == [True, False, False]
+
+
+def test_so_is_one_that_colcon_built(tmp_path):
+    (tmp_path / ".colcon_install_layout").touch()
+    assert scope.can_be_input(tmp_path / "mine/lib/python3.12/site-packages/mine/net.py")
+
+
+LOADING = """
+import glob, json, os, sqlite3, subprocess, time
+from pathlib import Path
+import numpy as np
+from rackinsert_ros import Command
+
+class Loading:
+    def reset(self, task):
+        key = task.socket_pose.position[0]
+        {}
+
+    def act(self, observation):
+        return Command(observation.joint_positions, stage="FAIL")
+"""
+
+
+def run_loading(project, statements, **flags):
+    """Run a controller that has these statements in its `reset`."""
+    body = "\n        ".join(statements.splitlines())
+    (project / "loading.py").write_text(LOADING.format(body))
+    stored = evaluate("loading:Loading", out="run", **BRIEF | flags)
+    assert {trial["error"] for trial in stored.trials} == {None}
+    return stored
+
+
+def resume(trials, **flags):
+    stored = evaluate(resume="run", trials=trials, progress=False, **flags)
+    assert [trial["error"] for trial in stored.trials] == [None] * trials
+
+
+NEWEST = 'Path(max(glob.glob("weights*"))).read_bytes()'
+IF_THERE = 'if os.path.exists("weights2.json"): Path("weights2.json").read_text()'
+
+
+@pytest.mark.parametrize("statements", [NEWEST, IF_THERE], ids=["newest", "if there"])
+def test_a_file_that_has_appeared_is_refused_even_if_it_was_made_earlier(project, statements):
+    (project / "elsewhere").write_text("1")
+    run_loading(project, statements)
+    (project / "elsewhere").rename("weights2.json")
+    with pytest.raises(InputError, match=r"weights2\.json is newer than they are; take it away"):
+        resume(3)
+    assert len(load_run("run").trials) == 1
+    (project / "weights2.json").unlink()
+    resume(3)
+
+
+def test_so_is_one_that_appears_between_the_runs_of_a_sweep(project):
+    (project / "loading.py").write_text(LOADING.format(NEWEST))
+    folder = sweep("loading.py:Loading", "noise.force=0", trials=1, **BRIEF).path
+    (project / "weights2.json").touch()
+    with pytest.raises(InputError, match=r"sweep's first trials: .*weights2\.json is newer"):
+        sweep(vary="noise.force=1", resume=folder, progress=False)
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_a_later_trial_may_be_the_first_to_read_an_old_file(project, monkeypatch, moved):
+    for connector in ("sfp", "sc"):
+        (project / f"{connector}.gains").write_text("1")
+    first = run_loading(project, 'Path(f"{task.connector}.gains").read_text()').results
+    if moved:
+        monkeypatch.chdir(shutil.copytree(project, project.with_name("other")))
+        shutil.rmtree(project)
+    resume(6)
+    last = load_run("run").results
+    counts = [sum(".gains" in name for name in each["controller_inputs"]) for each in (first, last)]
+    assert counts == [1, 2]
+
+
+def test_a_cache_that_an_interrupted_trial_left_is_no_new_input(project):
+    caching = 'cache = Path(f"plan{key}")\ncache.read_text() if cache.exists() else cache.touch()'
+    run_loading(project, caching)
+    evaluate("loading.py:Loading", out="lost", trials=2, **BRIEF)
+    resume(2)
+
+
+def set_gain(value, journal="delete"):
+    database = sqlite3.connect("gains.db")
+    database.execute(f"pragma journal_mode = {journal}")
+    database.executescript(f"create table if not exists t (v); insert into t values ({value})")
+    database.close()
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        'sqlite3.connect("gains.db").execute("select v from t").fetchall()',
+        'sqlite3.connect("file:gains.db?mode=ro", uri=True).execute("select v from t").fetchall()',
+        'np.memmap("gains.db")[0]',
+    ],
+    ids=["sqlite", "uri", "memmap"],
+)
+def test_a_file_that_could_be_written_and_is_only_read_is_an_input(project, statements):
+    set_gain(1)
+    run_loading(project, statements)
+    set_gain(2)
+    with pytest.raises(InputError, match=r"gains\.db has changed"):
+        resume(2)
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_a_database_that_a_later_trial_writes_is_none(project, journal):
+    set_gain(1, journal)
+    statements = (
+        'if hasattr(Loading, "db"): Loading.db.executescript("insert into t values (2)")\n'
+        'else: Loading.db = sqlite3.connect("gains.db")'
+    )
+    run_loading(project, statements, trials=2, workers=1)
+    resume(3)
+
+
+@pytest.mark.parametrize("path", ['"native.bin"', 'Path(__file__).parent / "native.bin"'])
+def test_a_file_that_only_a_string_in_the_code_names_is_an_input(project, monkeypatch, path):
+    folder = project
+    if "__file__" in path:
+        folder = project.parent
+        monkeypatch.chdir(folder)
+    (project / "loading.py").write_text(LOADING.format(f'subprocess.run(["cat", {path}])'))
+    evaluate(f"{project}/loading.py:Loading", out=folder / "run", **BRIEF)
+    (project / "native.bin").write_text("1")
+    with pytest.raises(InputError, match=r"native\.bin has changed"):
+        resume(2)
+
+
+def test_so_is_one_that_a_notebook_names(project):
+    cell = {"__name__": "__main__"}
+    exec(LOADING.format('subprocess.run(["cat", "native.bin"])'), cell)
+    evaluate(cell["Loading"], out="run", **BRIEF)
+    (project / "native.bin").write_text("1")
+    with pytest.raises(InputError, match=r"native\.bin has changed"):
+        evaluate(cell["Loading"], out="run", resume=True, trials=2, **BRIEF)
+
+
+def test_what_the_controllers_own_program_writes_is_no_input(project):
+    planning = 'subprocess.run(f"echo {key} > plan.txt", shell=True)\nPath("plan.txt").read_text()'
+    run_loading(project, planning, trials=3, workers=1)
+    resume(4)
+
+
+def test_a_trial_that_read_another_workers_cache_waits_for_that_workers_word():
+    def finished(index, digest):
+        return Finished(None, {"index": index}, [Input("cache", "/cache", digest)])
+
+    def admit(last_digest):
+        ledger = Ledger([Input("cache", "/cache", "old")])
+        stored = []
+        admission = Admission(ledger, ledger.add, lambda each: stored.append(each.result["index"]))
+        admission.add(finished(2, "new"), under_way={0, 1})
+        admission.add(finished(1, "old"), under_way={0, 3})
+        assert stored == []
+        admission.add(finished(0, last_digest), under_way={3, 4})
+        return stored
+
+    assert admit("written") == [2, 1, 0]
+    with pytest.raises(InputError, match="/cache has changed"):
+        admit("old")
+
+
+def test_numbas_cache_and_our_kernels_are_no_inputs(project):
+    jitted = "import numba\n@numba.njit(cache=True)\ndef double(x): return 2 * x"
+    (project / "jitted.py").write_text(jitted)
+    # The engine is loaded by now, so that only this function goes to that folder.
+    statements = 'import numba\nnumba.config.CACHE_DIR = "numba"\nimport jitted\njitted.double(1)'
+    inputs = run_loading(project, statements).results["controller_inputs"]
+    assert list(project.glob("numba/*/*.nbc"))
+    assert {Path(each["path"]).name for each in inputs.values()} == {"loading.py", "jitted.py"}
+    assert not scope.can_be_input(Path(compiler.__file__))
 
 
 NOTEBOOK = """
@@ -272,6 +452,33 @@ def test_cells_that_are_run_again_in_another_kernel_are_the_same(tmp_path):
         for seed in (1, 2)
     }
     assert len(printed) == 1 and "STAGES" in printed.pop()
+
+
+RANDOM = """
+from random import gauss
+from numpy.random import default_rng, normal
+unseeded = default_rng()
+seeded = default_rng(1)
+def Mine(): return gauss(0, 1), normal(), unseeded, seeded
+"""
+
+
+def test_generators_that_the_notebook_does_not_seed_are_no_change():
+    before = notebook_inputs(RANDOM)
+    assert notebook_inputs(RANDOM + "Mine()") == before
+    assert notebook_inputs(RANDOM.replace("rng(1)", "rng(2)")) != before
+
+
+def test_a_copied_function_draws_from_the_generators_that_each_trial_seeds():
+    cell = {"__name__": "__main__"}
+    exec(RANDOM, cell)
+    copied, _ = pack(cell["Mine"], None)[1].unpack()
+    draws = []
+    for _ in range(2):
+        random.seed(0)
+        np.random.seed(0)
+        draws.append(copied()[:2])
+    assert draws[0] == draws[1]
 
 
 def test_an_array_or_a_partials_argument_that_changed_is_refused(tmp_path):

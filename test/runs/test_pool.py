@@ -3,7 +3,7 @@ import collections
 import pytest
 
 from rackinsert_ros.errors import RackInsertError
-from rackinsert_ros.runs.workers.pool import MAX_LOSSES, Pool, WorkerLostError
+from rackinsert_ros.runs.workers.pool import MAX_LOSSES, Finished, Pool, WorkerLostError
 
 
 def workers_lost_at(losses):
@@ -21,7 +21,7 @@ def workers_lost_at(losses):
             left[index] -= 1
             if left[index] >= 0:
                 raise WorkerLostError("gone")
-            return index
+            return Finished(None, {"index": index}, [])
 
         def close(self): ...
 
@@ -30,7 +30,8 @@ def workers_lost_at(losses):
 
 def test_each_trial_ends_once_however_its_workers_are_lost():
     with Pool(workers_lost_at({"start": 2, 0: 1, 5: MAX_LOSSES - 1}), 2) as pool:
-        assert sorted(pool.run(range(6), ahead=1)) == list(range(6))
+        indices = [each.result["index"] for each in pool.run(range(6), ahead=1)]
+        assert sorted(indices) == list(range(6))
 
 
 @pytest.mark.parametrize(("where", "message"), [(1, "trial 1 lost its worker"), ("start", "gone")])

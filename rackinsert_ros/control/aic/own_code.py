@@ -1,22 +1,18 @@
-"""Tells a policy's own files from libraries, and gives the former simulated time."""
+"""Gives a policy's own files simulated time, and leaves libraries on the wall's clock."""
 
 import builtins
 import functools
 import inspect
 import sys
-import sysconfig
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import rackinsert_ros
 from rackinsert_ros.control.aic.clock import Clock
 from rackinsert_ros.control.aic.stand_in_time import stand_in_for
+from rackinsert_ros.control.user_code import is_users
 
-_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
-_RACKINSERT = Path(rackinsert_ros.__file__).parent.resolve()
-_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 _policy_packages: set[str] = set()  # which are a policy's own even if they are installed
 
 
@@ -110,7 +106,5 @@ def _is_own(namespace: Mapping[str, Any]) -> bool:
 
 @functools.cache
 def _is_library(file: str) -> bool:
-    path = Path(file).resolve()
-    if _INSTALL_FOLDERS.intersection(Path(file).parts + path.parts):
-        return True
-    return path.is_relative_to(_STANDARD_LIBRARY) or path.is_relative_to(_RACKINSERT)
+    path = Path(file).absolute()
+    return not (is_users(path) and is_users(path.resolve()))

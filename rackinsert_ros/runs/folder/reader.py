@@ -31,6 +31,8 @@ from rackinsert_ros.scoring.summary import summarise
 RUNS = Path("runs")
 REPORT = "report.html"
 ARCHIVE, TRACE, SCENE, BAG = "frames.npz", "trace.csv", "scene.xml", "bag"
+_DRAFTS = (f".{RESULTS}.part", f".{REPORT}.part")
+_OWN_NAMES = (RESULTS, PENDING, REPORT, "trials", "scene", *_DRAFTS)
 _INDICES_SHOWN = 5
 
 
@@ -47,9 +49,10 @@ def is_part_of_run(path: Path, new_run: Path | None = None) -> bool:
         return True
     for folder in path.parents:
         first_part = path.relative_to(folder).parts[0]
-        if first_part not in (RESULTS, PENDING, REPORT, "trials", "scene"):
+        if first_part not in _OWN_NAMES:
             continue
-        if folder == new_run or any(folder.glob(f"trials/*/{ARCHIVE}")):
+        has_begun = (folder / RESULTS).exists() and (folder / "trials").is_dir()
+        if folder == new_run or has_begun or any(folder.glob(f"trials/*/{ARCHIVE}")):
             return True
     return False
 

@@ -17,6 +17,7 @@ WRITE_EVENT = "rackinsert.write"
 _FUNCTIONS = {
     "onnxruntime": {"InferenceSession.__init__": READ_EVENT},
     "torch": {"jit.load": READ_EVENT, "save": WRITE_EVENT, "ScriptModule.save": WRITE_EVENT},
+    "pyarrow.parquet": {"read_table": READ_EVENT, "write_table": WRITE_EVENT},
     "safetensors": {"safe_open": READ_EVENT},
     "mujoco": {"MjModel.from_xml_path": READ_EVENT, "MjModel.from_binary_path": READ_EVENT},
     "cv2": {

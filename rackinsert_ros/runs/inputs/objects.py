@@ -9,6 +9,7 @@ import dis
 import functools
 import hashlib
 import inspect
+import random
 import sys
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
@@ -26,6 +27,13 @@ _INCIDENTAL = {
     *("__dict__", "__weakref__", "__doc__", "__file__", "__firstlineno__"),
     *("__annotations__", "__slotnames__", "_abc_impl"),
 }
+_LARGEST_SEED = 2**64  # that anybody types; the system's entropy has 128 bits
+
+
+def global_generators() -> dict[str, Any]:
+    """Those behind `random.gauss`, `numpy.random.normal` and the like. Each trial seeds them."""
+    functions: dict[str, Any] = {"random": random.gauss, "numpy": np.random.normal}
+    return {name: function.__self__ for name, function in functions.items()}
 
 
 def object_inputs(objects: Mapping[str, Any]) -> list[Input]:
@@ -68,6 +76,8 @@ class _Digests:
             return [value.__name__]
         if inspect.isclass(value) or isinstance(value, FunctionType):
             return self._definition_parts(value)
+        if _has_arbitrary_state(value):
+            return []
         return _instance_parts(value)
 
     def _definition_parts(self, definition: Any) -> list[Any]:
@@ -85,6 +95,14 @@ class _Digests:
         defaults = (definition.__defaults__, definition.__kwdefaults__)
         closure = [_content(cell) for cell in definition.__closure__ or ()]
         return [definition.__code__, defaults, closure, variables, vars(definition)]
+
+
+def _has_arbitrary_state(value: Any) -> bool:
+    """Whether it is a random generator that the user's code does not seed."""
+    if isinstance(value, np.random.Generator):
+        entropy = getattr(value.bit_generator.seed_seq, "entropy", None)
+        return isinstance(entropy, int) and entropy > _LARGEST_SEED
+    return any(value is each for each in global_generators().values())
 
 
 def _instance_parts(value: Any) -> list[Any]:

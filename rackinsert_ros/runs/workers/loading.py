@@ -27,7 +27,7 @@ class ControllerSource:
 
     def watch_files(self) -> FileWatch:
         """Call it before `load`, in the same process."""
-        return FileWatch([self.parameters, self.objects.paths])
+        return FileWatch([self.parameters, self.objects.paths, self.objects.named_files])
 
     def load(self) -> tuple[ControllerFactory, str]:
         """The factory, and a digest of the controller's code. Raises `InputError`."""

@@ -86,6 +86,7 @@ class Pool:
         self._indices: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[Finished | Exception] = queue.SimpleQueue()
         self._ready, self._first_lock = threading.Event(), threading.Lock()
+        self.under_way: set[int] = set()  # the trials that `run` has begun and not yet yielded
         self._losses: collections.Counter[int] = collections.Counter()  # by trial
         self._threads = [
             threading.Thread(target=self._attend, args=(make_worker,)) for _ in range(size)
@@ -108,15 +109,17 @@ class Pool:
 
     def run(self, indices: Iterable[int], ahead: int) -> Iterator[Finished]:
         """Each trial as it ends. Each worker gets up to `ahead` trials ahead of the caller."""
-        waiting, pending = iter(indices), 0
+        waiting = iter(indices)
         while True:
-            for index in itertools.islice(waiting, (1 + ahead) * len(self._threads) - pending):
+            room = (1 + ahead) * len(self._threads) - len(self.under_way)
+            for index in itertools.islice(waiting, room):
                 self._indices.put(index)
-                pending += 1
-            if not pending:
+                self.under_way.add(index)
+            if not self.under_way:
                 return
-            pending -= 1
-            yield self._next()
+            finished = self._next()
+            self.under_way.remove(finished.result["index"])
+            yield finished
 
     def close(self) -> list[Finished]:
         """End the workers. Returns the trials that had ended and were not yet taken."""

@@ -23,7 +23,8 @@ import numpy as np
 from rackinsert_ros.control.policy.controller import PolicyController
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.inputs.ledger import Input
-from rackinsert_ros.runs.inputs.objects import object_inputs
+from rackinsert_ros.runs.inputs.named import may_hold_weights, texts_in
+from rackinsert_ros.runs.inputs.objects import global_generators, object_inputs
 
 _CONTROLLER = "controller"
 _PARAMS = "params."
@@ -40,6 +41,7 @@ class PythonObjects:
     cells: dict[str, Any] = field(default_factory=dict, repr=False)  # entries of `linecache`
     paths: tuple[str, ...] = ()  # in the objects, and kept apart so that a Ray node can move them
     inputs: tuple[Input, ...] = ()  # their digests
+    named_files: tuple[str, ...] = ()  # by texts in their code or their data
 
     def unpack(self) -> tuple[Any, dict[str, Any]]:
         """The controller, or None if it goes by its name; and the parameters."""
@@ -111,7 +113,12 @@ def _pickled(objects: dict[str, Any], by_value: ModuleType | None) -> PythonObje
     cached = {name: linecache.cache[name] for name in pickler.files & linecache.cache.keys()}
     cells = {name: entry for name, entry in cached.items() if entry[1:2] == (None,)}  # no mtime
     return PythonObjects(
-        tuple(sorted(objects)), pickled.getvalue(), cells, tuple(pickler.paths), inputs
+        names=tuple(sorted(objects)),
+        pickled=pickled.getvalue(),
+        cells=cells,
+        paths=tuple(pickler.paths),
+        inputs=inputs,
+        named_files=tuple(sorted(text for text in pickler.texts if may_hold_weights(Path(text)))),
     )
 
 
@@ -119,25 +126,36 @@ class _Pickler(cloudpickle.Pickler):
     """Keeps each function's file name, which cloudpickle erases and a traceback needs.
 
     Each `Path`, and the `__file__` of the `script`, goes into `paths` and not into the pickle.
+    A global random generator is not copied: the worker's own, which each trial seeds, stands in.
     """
 
     def __init__(self, file: io.BytesIO, script: str | None) -> None:
         super().__init__(file)
         self._script = script
         self.files: set[str] = set()
+        self.texts: set[str] = set()
         self.paths: dict[str, int] = {}  # each with its place in this dict
 
     def persistent_id(self, value: object) -> tuple[bool, int] | None:
+        if isinstance(value, str | CodeType) and value is not self._script:
+            self.texts.update(texts_in(value))
         is_path = type(value) is _PATH
         if is_path or (self._script and value is self._script):
             return is_path, self.paths.setdefault(str(value), len(self.paths))
         return None
 
     def reducer_override(self, value: object) -> Any:
+        for name, generator in global_generators().items():
+            if value is generator:
+                return _global_generator, (name,)
         if not isinstance(value, CodeType):
             return super().reducer_override(value)
         self.files.add(value.co_filename)
         return marshal.loads, (marshal.dumps(value),)
+
+
+def _global_generator(name: str) -> Any:
+    return global_generators()[name]
 
 
 class _Unpickler(pickle.Unpickler):

@@ -6,9 +6,7 @@ their content.
 
 import logging
 import os
-import site
 import sys
-import sysconfig
 from collections import deque
 from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
@@ -16,11 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from rackinsert_ros.control.policy.onnx_file import is_onnx
+from rackinsert_ros.control.user_code import holds_libraries
 from rackinsert_ros.runs.folder.results_file import RESULTS
 from rackinsert_ros.runs.folder.scene_copy import scene_files
 from rackinsert_ros.runs.inputs.ledger import Input
+from rackinsert_ros.runs.inputs.named import texts_in
 from rackinsert_ros.runs.inputs.native import external_data
-from rackinsert_ros.runs.inputs.watch import absolute, texts_in
+from rackinsert_ros.runs.inputs.watch import absolute
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.workers.loading import ControllerSource
 from rackinsert_ros.runs.workers.pool import Finished
@@ -147,10 +147,9 @@ def _module_folder(controller: str) -> Path | None:
     if package == "__main__":  # a script's or a notebook's class, which may use modules beside it
         script = getattr(sys.modules["__main__"], "__file__", None)
         return absolute(script).parent if script else Path.cwd()
-    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
-    for entry in [*sys.path, "."]:
-        if entry not in installed and PathFinder.find_spec(package, [str(absolute(entry))]):
-            return absolute(entry)
+    for folder in map(absolute, [*sys.path, "."]):
+        if not holds_libraries(folder) and PathFinder.find_spec(package, [str(folder)]):
+            return folder
     return None
 
 
