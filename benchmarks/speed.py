@@ -1,4 +1,4 @@
-"""Measures the working tree against release 1, which it takes from git. The two take turns.
+"""Measures the working tree against release 2, which it takes from git. The two take turns.
 
 Run it with no arguments, on a quiet machine with two cores or more. A run's time is its
 `wall_seconds`: from its first tick to its last, with the workers' supervision and the files.
@@ -14,15 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-RELEASE = "31f1b1f"
+RELEASE = "7e6f492"
 CHECKOUT = Path(__file__).resolve().parents[1]
 ROUNDS = 3
-OLD_TASK = {"suite": "uncertain", "controller": "compliant", "trials": 24}
-NEW_TASK = {"suite": "contact", "controller": "tactile", "trials": 120}
+RACK = {"suite": "contact", "controller": "tactile", "seed": 100000, "trials": 120}
+BOARD = {"suite": "uncertain", "controller": "compliant", "seed": 100000, "trials": 24}
 RANDOM_EPISODES = """
-import sys, time, gymnasium, rackinsert_ros.gym
-env = gymnasium.make(sys.argv[1], suite=sys.argv[2])
+import time, gymnasium, rackinsert_ros.gym
+env = gymnasium.make("RackInsert-v1", suite="contact")
 env.action_space.seed(0)
+env.reset(seed=0)
 seed, simulated, start = 0, 0.0, time.perf_counter()
 while simulated < 200:
     info = env.reset(seed=seed)[1]
@@ -36,40 +37,56 @@ print(simulated / (time.perf_counter() - start))
 def python(tree: Path, *arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
     env = os.environ | {"PYTHONPATH": str(tree), "OMP_NUM_THREADS": "1"}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     return subprocess.check_output(command, cwd=tree, env=env, text=True)
 
 
-def rates(tree: Path, command: str, **options: object) -> tuple[float, float]:
-    """Trials a second, and simulated seconds a second."""
+def summary(tree: Path, command: str, **options: object) -> dict:
     form = "{}:={}" if command == "launch" else "--{}={}"
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "run")
         words = [form.format(*each) for each in (options | {"out": out}).items()]
         python(tree, "-m", "rackinsert_ros", command, *words)
-        summary = json.loads((out / "results.json").read_bytes())["summary"]
-    seconds = summary["wall_seconds"]
-    return summary["trials"] / seconds, summary["sim_seconds"] / seconds
+        return json.loads((out / "results.json").read_bytes())["summary"]
 
 
-def one_round(release: Path) -> dict[str, tuple[float, float]]:
-    """Each row's figure, and the one that it is compared with."""
-    namespace = f"benchmark_{os.getpid()}"
-    old_nodes = rates(release, "launch", namespace=namespace, **OLD_TASK)
-    nodes = rates(CHECKOUT, "launch", namespace=namespace, **OLD_TASK)
-    old = rates(release, "run", **OLD_TASK)
-    new = rates(CHECKOUT, "run", **NEW_TASK)
-    two = rates(CHECKOUT, "run", workers=2, **NEW_TASK)
-    no_cable = rates(CHECKOUT, "run", set="cable=none", **NEW_TASK)
-    episodes = "-W", "ignore", "-c", RANDOM_EPISODES
-    old_env = float(python(release, *episodes, "RackInsert-v0", "uncertain"))
-    new_env = float(python(CHECKOUT, *episodes, "RackInsert-v1", "contact"))
+def times_real_time(tree: Path, command: str = "run", **options: object) -> float:
+    figures = summary(tree, command, **options)
+    return figures["sim_seconds"] / figures["wall_seconds"]
+
+
+def seconds_of_one_trial(tree: Path) -> float:
+    """From the shell to the shell, the best of three."""
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        summary(tree, "run", **RACK | {"trials": 1})
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def one_round(release: Path) -> dict[str, list[float]]:
+    """Each row's figure, for the working tree and for the release."""
+    trees = (CHECKOUT, release)
+    on_nodes = RACK | {"trials": 24, "namespace": f"benchmark_{os.getpid()}"}
     return {
-        "trials a second (target: 2 times)": (new[0], old[0]),
-        "times real time with no cable (target: 3 times)": (no_cable[1], old[1]),
-        "times real time in Gymnasium (target: 1.5 times)": (new_env, old_env),
-        "times real time of the four nodes (target: 0.6 times)": (nodes[1], old[1]),
-        "the same, against release 1's four nodes": (nodes[1], old_nodes[1]),
-        "trials a second with two workers, against one (target: 1.9 times)": (two[0], new[0]),
+        "seconds of one trial from the shell (target: at most 1.6 times)": [
+            seconds_of_one_trial(tree) for tree in trees
+        ],
+        "times real time, both at 2 ms (target: 2 times)": [
+            times_real_time(tree, set="timestep=0.002", **RACK) for tree in trees
+        ],
+        "times real time, each at its default step (target: 1.4 times)": [
+            times_real_time(tree, **RACK) for tree in trees
+        ],
+        "the same with two workers": [times_real_time(tree, workers=2, **RACK) for tree in trees],
+        "the same on the four nodes": [
+            times_real_time(tree, "launch", **on_nodes) for tree in trees
+        ],
+        "the same in Gymnasium": [
+            float(python(tree, "-W", "ignore", "-c", RANDOM_EPISODES)) for tree in trees
+        ],
+        "times real time on the board": [times_real_time(tree, **BOARD) for tree in trees],
     }
 
 
@@ -81,12 +98,13 @@ def clone(folder: Path, commit: str) -> Path:
 
 def demo_seconds(tree: Path) -> float:
     env = os.environ | {"PIP_NO_CACHE_DIR": "1", "UV_CACHE_DIR": str(tree / ".venv-cache")}
+    env.pop("PYTHONPATH", None)
     start = time.perf_counter()
     subprocess.run(["make", "demo"], cwd=tree, env=env, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
-def show(name: str, pairs: list[tuple[float, float]]) -> None:
+def show(name: str, pairs: list[list[float]]) -> None:
     ours, theirs = np.transpose(pairs)
     low, median, high = np.percentile(ours / theirs, (0, 50, 100))
     figures = f"{np.median(ours):.3g} against {np.median(theirs):.3g}"
@@ -99,5 +117,6 @@ if __name__ == "__main__":
         rounds = [one_round(release) for _ in range(ROUNDS)]
         for row in rounds[0]:
             show(row, [each[row] for each in rounds])
-        demos = demo_seconds(clone(Path(scratch, "head"), "HEAD")), demo_seconds(release)
-        show("seconds of make demo, with empty caches (target: at most 0.4 times)", [demos])
+        commits = {"head": "HEAD", "clean_release": RELEASE}
+        demos = [demo_seconds(clone(Path(scratch, name), each)) for name, each in commits.items()]
+        show("seconds of make demo, with empty caches (target: at most 2 times)", [demos])

@@ -205,8 +205,8 @@ def joint_range(model: mujoco.MjModel, joint: int) -> tuple[float, float]:
 
 def actuators_on(model: mujoco.MjModel, joint: int) -> list[int]:
     """The ids of the actuators that act on a joint directly."""
-    is_direct = np.isin(model.actuator_trntype, _ON_JOINT)
-    return np.flatnonzero(is_direct & (model.actuator_trnid[:, 0] == joint)).tolist()
+    with_its_id = np.flatnonzero(model.actuator_trnid[:, 0] == joint).tolist()
+    return [each for each in with_its_id if int(model.actuator_trntype[each]) in _ON_JOINT]
 
 
 def position_servos(model: mujoco.MjModel, joint: int) -> list[int]:

@@ -21,7 +21,9 @@ __all__ = ["FINAL_STAGES", "STAGE_PATTERN", "ControllerError", "checked"]
 STAGE_PATTERN = "[A-Za-z][A-Za-z0-9_]{0,31}"
 FINAL_STAGES = ("SUCCESS", "FAIL")
 MAX_LOG_NAMES = 64  # in one trial
-_MAX_LOG_VALUES = _MAX_LOG_NAME_LENGTH = 64
+_MAX_LOG_NAME_LENGTH = 64
+_MAX_LOG_VALUES = 64
+_LOG_VALUE = f"a number, or a flat list of 1 to {_MAX_LOG_VALUES}"
 _STAGE = re.compile(STAGE_PATTERN)
 
 
@@ -37,7 +39,7 @@ def checked(command: object, task: Task) -> Command:
     if stage is not None:
         stage = str.__str__(stage)  # the text alone: a member of an enum prints as something else
     targets = command.joint_positions, command.tcp_pose, command.joint_velocities, command.tcp_twist
-    if sum(target is not None for target in targets) != 1:
+    if [target is None for target in targets].count(False) != 1:
         raise ControllerError(
             "a Command needs either joint_positions or tcp_pose, and not both; "
             "joint_velocities or tcp_twist may stand in their place"
@@ -102,9 +104,8 @@ def _checked_log(log: object) -> dict[str, Any]:
             raise ControllerError(
                 f"log: {name!r:.80} must be text of 1 to {_MAX_LOG_NAME_LENGTH} characters"
             )
-        wanted = f"a number, or a flat list of 1 to {_MAX_LOG_VALUES}"
-        value = as_array(f"log[{name!r}]", given, wanted)
+        value = as_array(f"log[{name!r}]", given, _LOG_VALUE)
         if value.ndim > 1 or not 0 < value.size <= _MAX_LOG_VALUES:
-            raise ControllerError(f"log[{name!r}] must be {wanted}, not of shape {value.shape}")
+            raise ControllerError(f"log[{name!r}] must be {_LOG_VALUE}, not of shape {value.shape}")
         values[str.__str__(name)] = value
     return values

@@ -16,7 +16,11 @@ from rackinsert_ros.config import merged, validate
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION, READABLE_VERSIONS, read_settings
-from rackinsert_ros.runs.folder.migrations.results import migrate_results, migrate_trial, migrated_settings
+from rackinsert_ros.runs.folder.migrations.results import (
+    migrate_results,
+    migrate_trial,
+    migrated_settings,
+)
 from rackinsert_ros.runs.folder.results_schema import PendingTrial, StoredResults, StoredTrial
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, open_seal, with_seed
 from rackinsert_ros.runs.settings import RunSettings

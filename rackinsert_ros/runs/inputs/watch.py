@@ -62,9 +62,7 @@ class FileWatch:
         self._lock = threading.RLock()
         self._thread = threading.local()
         self._stopped = False
-        self._named: dict[
-            Path, tuple[int, ...]
-        ] = {}  # with a stamp during their first trial
+        self._named: dict[Path, tuple[int, ...]] = {}  # with a stamp during their first trial
         self._opened: set[Path] = set()
         self._writable: dict[Path, _File] = {}  # those that were opened to read and to write
         self._launch_time: float | None = None  # of the first program since the last `take`

@@ -1,5 +1,6 @@
 """A plug's cross-section: a convex polygon, in metres."""
 
+import functools
 import math
 from typing import Annotated, Self
 
@@ -60,16 +61,21 @@ class Outline(Config):
 
     def symmetry(self) -> int:
         """In how many rolls the plug fits, or 0 for any."""
-        if self.circle:
-            return 0
-        corners = self.corners() @ (1, 1j)
-        corners -= corners.mean()
-        fits = (
-            np.allclose(np.roll(corners, -shift), corners * corners[shift] / corners[0], atol=1e-5)
-            and math.isclose(abs(corners[shift]), abs(corners[0]), abs_tol=1e-5)
-            for shift in range(len(corners))
-        )
-        return sum(fits)
+        return _symmetry(self)
+
+
+@functools.lru_cache(maxsize=64)
+def _symmetry(outline: Outline) -> int:
+    if outline.circle:
+        return 0
+    corners = outline.corners() @ (1, 1j)
+    corners -= corners.mean()
+    fits = (
+        np.allclose(np.roll(corners, -shift), corners * corners[shift] / corners[0], atol=1e-5)
+        and math.isclose(abs(corners[shift]), abs(corners[0]), abs_tol=1e-5)
+        for shift in range(len(corners))
+    )
+    return sum(fits)
 
 
 def outward_normals(corners: Array) -> Array:
