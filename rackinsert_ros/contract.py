@@ -103,11 +103,11 @@ class Task:
     clearance: float | None = None
     """The opening less the plug, where that is smallest. None in a user's scene."""
     mating_force: float | None = None
-    """The push that seats the plug. None outside the rack."""
+    """The push that seats the plug. None if nothing resists it."""
     damage_force: float | None = None
-    """The push that breaks the connector. None outside the rack, where nothing breaks."""
+    """The push that breaks the connector."""
     plug_outline: tuple[tuple[float, ...], ...] = ()
-    """The mating part's corners as x, y in the tip's frame, anticlockwise. On the rack only."""
+    """The mating part's corners as x, y in the tip's frame, anticlockwise."""
     readings: Mapping[str, int] = field(default_factory=dict)
     """The name and length of each array in `Observation.readings`."""
     arm: Mapping[str, Any] = field(default_factory=dict, repr=False)
@@ -115,7 +115,7 @@ class Task:
     cameras: Mapping[str, CameraCalibration] = field(default_factory=dict)
     """By the names in `Observation.images`."""
     panel: PanelDrawing | None = None
-    """On the rack only."""
+    """None if the cell's fixture is not a panel."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""

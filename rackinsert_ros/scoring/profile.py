@@ -87,6 +87,10 @@ class Profile(Config):
         uses_graded = bool(set(self.terms) & set(get_args(GradedTerm)))
         if uses_graded and self.graded is None:
             raise ValueError("graded: the terms need it; give it, or start from the profile rack")
+        if self.graded is not None and not uses_graded:
+            raise ValueError(
+                "graded: none of the terms uses it; start from the profile rack, or write null"
+            )
         return self
 
 

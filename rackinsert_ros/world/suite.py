@@ -243,8 +243,9 @@ class Suite(Config):
             raise ValueError(
                 f"{key} does not apply to an arm that starts at home; set home to null"
             )
-        if self.cable and self.cable.kind == "rod" and self.cable.pull != CableRanges().pull:
-            raise ValueError("cable.pull does not apply to a rod; set cable.kind to taut")
+        is_rod = self.cable is not None and self.cable.kind == "rod"
+        if self.cable and is_rod and self.cable.pull not in (CableRanges().pull, (0, 0)):
+            raise ValueError("cable.pull does not apply to a rod; set it to 0, or the kind to taut")
         for connector in self.connectors:
             if not self.ports_of(connector.name):
                 raise ValueError(
