@@ -18,7 +18,9 @@ import pclick
 from pclick import MessageFactory
 
 from rackinsert_ros.click.endpoint import Endpoint
-from rackinsert_ros.world.suite import HOME
+from rackinsert_ros.world.suite import Suite
+
+HOME = Suite().home
 
 TWO_ROBOTS = Path(__file__).resolve().parents[1] / "examples" / "click" / "two_robots.xml"
 TCP = "tcp://127.0.0.1:*"

@@ -22,7 +22,9 @@ from support.processes import Process, run
 from rackinsert_ros.cli import click
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.world.suite import HOME
+from rackinsert_ros.world.suite import Suite
+
+HOME = Suite().home
 
 
 def demo_client(server, *flags):

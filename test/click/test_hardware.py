@@ -15,7 +15,9 @@ from support.processes import CHECKOUT
 from rackinsert_ros.click import BenchmarkScene, ClickServer
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.world.suite import HOME, JOINT_NAMES
+from rackinsert_ros.world.suite import JOINT_NAMES, Suite
+
+HOME = Suite().home
 
 
 def robot_file(folder, **interface):

@@ -9,13 +9,13 @@ from support.processes import CHECKOUT
 
 from rackinsert_ros import Command
 from rackinsert_ros.click import BenchmarkScene
-from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.world.suite import HOME, JOINT_NAMES, load_suite
+from rackinsert_ros.world.suite import JOINT_NAMES, Suite, load_suite
 
+HOME = Suite().home
 STILL = {"robot": HOME}
 
 
@@ -85,8 +85,9 @@ def test_the_gripper_event_moves_only_the_fingers_and_replays(tmp_path):
     assert fingers and np.abs(opened - closed).min() > 0.003
     assert again == pytest.approx(closed, abs=1e-3)
     assert np.ptp(record.history.tip[:, :3], axis=0).max() < 1e-4
-    replayed = simulate_again(run.setup, record).record()
-    assert np.array_equal(replayed.history.qpos, record.history.qpos)
+    again = Trial(run.setup, record.info.seed)
+    repeated = [again.step(request).qpos for request in record.history.requests()[1:]]
+    assert np.array_equal(repeated, record.history.qpos[1:])
 
 
 def test_each_reset_stores_the_trial_and_draws_the_next(tmp_path):
