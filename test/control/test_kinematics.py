@@ -4,12 +4,13 @@ import mujoco
 import numpy as np
 import pytest
 from support.devices import needs
+from support.driving import HOME
 from support.processes import CHECKOUT
 
 from rackinsert_ros import Kinematics, Pose
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.world.suite import HOME, Suite, load_suite
+from rackinsert_ros.world.suite import Suite, load_suite
 
 BASE_LINK = np.diag((-1.0, -1, 1, 1))  # from the frame of the Denavit-Hartenberg parameters
 GRASP = Pose.from_rotation_vector((0.01, 0.02, 0.2), (0.1, 0.2, 0.3))

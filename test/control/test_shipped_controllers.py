@@ -4,12 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
+from support.driving import HOME
 from support.processes import CHECKOUT
 from support.trials import scored
 
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.world.suite import HOME, Suite, load_suite
+from rackinsert_ros.world.suite import Suite, load_suite
 
 STRAIGHT = f"{CHECKOUT}/examples/python/straight.py:Straight"
 

@@ -10,14 +10,8 @@ from support.trials import scored
 import rackinsert_ros.gym  # noqa: F401
 from rackinsert_ros import Command, load_run
 from rackinsert_ros.control.runner import run_trial
-from rackinsert_ros.engine.commands.checks import KINDS
-from rackinsert_ros.engine.commands.joint_positions import JointPositions
-from rackinsert_ros.engine.effects import EFFECTS
-from rackinsert_ros.engine.effects.effect import Effect
 from rackinsert_ros.engine.sensors import SENSORS
 from rackinsert_ros.engine.sensors.sensor import Sensor
-from rackinsert_ros.engine.trial import Trial
-from rackinsert_ros.frames import Ending
 from rackinsert_ros.lifecycle import OpenRun
 from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.scoring.evaluator import evaluate
@@ -57,27 +51,6 @@ def stored(settings, folder):
     return load_run(folder).signals(0)
 
 
-class JointSteps(JointPositions):
-    """In the stage STEP, joint positions count from the last target."""
-
-    @staticmethod
-    def applies(command):
-        return command.stage == "STEP"
-
-    def run(self, command):
-        return self.drive.move(self.drive.targets + command.joint_positions)
-
-
-def test_a_kind_of_command(add, settings):
-    add(KINDS, JointSteps)
-    trial = Trial(settings.setup, 0)
-    start = trial.frame.command
-    for _ in range(3):
-        frame = trial.step(Command(np.full(6, 0.01), stage="STEP"))
-    assert frame.command == pytest.approx(start + 0.03)
-    assert trial.step(Command(start, stage="BACK")).command == pytest.approx(start)
-
-
 class Clock(Sensor):
     fields: ClassVar = {"clock": 2}
 
@@ -104,29 +77,6 @@ def test_a_sensor_reaches_gymnasium(add):
         observation = env.step(np.zeros(env.action_space.shape))[0]
         assert env.observation_space["clock"].shape == (2,)
         assert observation["clock"] == pytest.approx((0.02, 7))
-
-
-class Fuse(Effect):
-    steps = 0
-
-    @staticmethod
-    def applies(scene):
-        return True
-
-    def after_step(self):
-        self.steps += 1
-        if self.steps == 25:
-            self.ending = Ending("damaged", "the fuse blew")
-
-    def after_period(self):
-        return {"steps": self.steps}
-
-
-def test_an_effect_acts_between_steps_and_ends_the_trial(add, settings, tmp_path):
-    add(EFFECTS, Fuse)
-    assert stored(settings, tmp_path / "run")["effects/steps"].tolist() == [0, 10, 20, 30]
-    result = load_run(tmp_path / "run").trials[0]
-    assert (result["outcome"], result["error"]) == ("damaged", "the fuse blew")
 
 
 def test_a_part_is_a_data_file(tmp_path):

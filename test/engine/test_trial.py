@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from support.trials import scored
+from support.driving import HOME
+from support.trials import repeated, scored
 
 from rackinsert_ros import Command
 from rackinsert_ros.config import validate
-from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.world.suite import HOME, Suite, load_suite
+from rackinsert_ros.world.suite import Suite, load_suite
 
 
 def test_a_trial_depends_on_its_seed_and_on_no_earlier_trial():
@@ -22,7 +22,7 @@ def test_a_trial_depends_on_its_seed_and_on_no_earlier_trial():
 def test_stored_commands_give_the_same_motion_to_the_last_bit():
     setup = TrialSetup(suite=load_suite("uncertain"), latency=0.02)
     _, record = scored("compliant", setup, 3)
-    again = simulate_again(setup, record).record()
+    again = repeated(setup, record)
     assert again.ending == record.ending
     for column in ("qpos", "forces", "touched", "stage"):
         assert np.array_equal(getattr(again.history, column), getattr(record.history, column))

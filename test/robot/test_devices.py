@@ -21,9 +21,9 @@ from support.devices import (
 )
 from support.robots import one_device, sliders, small_model
 
+from rackinsert_ros import Kinematics, Pose
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.robot import Robot, SafetyError
-from rackinsert_ros.world.board.ur5e import flange_pose
 
 
 def connect(interface, read, driven=(), model=None, **more):
@@ -90,7 +90,8 @@ def test_ur_read_only_takes_no_commands():
             reading = robot.get_sensors()
         assert reading["j2"] == 0.3
         # The wrench is (10, 0, 3, 0, 1, 0) in the controller's base, half a turn from base_link.
-        in_base_link = reading["wrench"].reshape(2, 3) @ flange_pose(reading.values[:6]).rotation.T
+        flange = Kinematics.ur5e(Pose()).forward(reading.values[:6])
+        in_base_link = reading["wrench"].reshape(2, 3) @ flange.rotation.T
         assert in_base_link.ravel() == pytest.approx([-10, 0, 3, 0, -1, 0])
         with pytest.raises(InputError, match="takes no commands"):
             connect(interface, [2], [2])

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from support.bench_device import TYPE, Bench
 from support.devices import PEERS, in_private_network, needs
+from support.driving import HOME
 from support.robots import SEVEN_JOINTS, seven_joint_suite
 
 from rackinsert_ros import Command, Kinematics, Pose
@@ -19,7 +20,7 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.robot import RobotConfig, SafetyError
 from rackinsert_ros.robot.config import DeviceConfig
-from rackinsert_ros.world.suite import HOME, JOINT_NAMES, load_suite
+from rackinsert_ros.world.suite import JOINT_NAMES, load_suite
 
 SOCKET = Pose((-0.4316, 0.17, 0.13), (1, 0, 0, 0))
 DEPTH = 0.0458

@@ -9,6 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 from support.bench_device import TYPE, Bench
+from support.driving import HOME
 from support.processes import CHECKOUT, RACKINSERT, Process, rackinsert
 
 from rackinsert_ros import Command, evaluate
@@ -19,7 +20,7 @@ from rackinsert_ros.gym import as_controller
 from rackinsert_ros.robot import RobotConfig, SafetyError, load_robot_config
 from rackinsert_ros.robot.hardware.ros import refuse_echo
 from rackinsert_ros.runs.settings import RunOptions
-from rackinsert_ros.world.suite import HOME, JOINT_NAMES
+from rackinsert_ros.world.suite import JOINT_NAMES
 
 ENV = {"PYTHONPATH": f"{CHECKOUT}{os.pathsep}{CHECKOUT / 'test'}"}
 CONTROLLERS = """

@@ -9,6 +9,8 @@ from rackinsert_ros.scoring.jumps import jump_warnings
 from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.world.suite import load_suite
 
+CAGE_PITCH = 0.0232
+
 
 @pytest.fixture(scope="module")
 def honest():

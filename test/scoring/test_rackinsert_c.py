@@ -9,9 +9,11 @@ import pytest
 
 from rackinsert_ros import Pose
 from rackinsert_ros.config import merged
-from rackinsert_ros.scoring import tiers
 from rackinsert_ros.scoring.geometry import measure
+from rackinsert_ros.scoring.measurements import Measurements
 from rackinsert_ros.scoring.profile import Profile, load_profile
+from rackinsert_ros.scoring.seating import seating_in
+from rackinsert_ros.scoring.terms import add_up
 
 CASES = json.loads((Path(__file__).parents[1] / "data/score_vectors.json").read_bytes())["cases"]
 OUR_KEYS = {
@@ -32,13 +34,15 @@ def test_the_original_results_are_reproduced(case):
         settings = merged(settings, OUR_KEYS[key](value))
     profile = Profile(**settings)
     tip, mouth = Pose(given["plug_tip"]), Pose(given["socket_mouth"])
-    measured = tiers.Measurements(
-        geometry=measure(tip, mouth, np.array(given["socket_bottom"]), oriented=False),
+    geometry = measure(tip, mouth, np.array(given["socket_bottom"]), oriented=False)
+    seating = seating_in(geometry, profile)
+    measured = Measurements(
+        geometry=geometry,
+        seating=seating,
         initial_distance=given["initial_plug_port_distance"],
         **{key: given[key] for key in ("duration", "path_length", "average_jerk", "retries")},
     )
-    seating = tiers.seating(measured, profile)
-    ours = asdict(measured.geometry) | asdict(tiers.score(measured, profile))
+    ours = asdict(measured.geometry) | asdict(add_up(measured, profile))
     ours |= {"full_insertion": seating == "inserted", "partial_insertion": seating == "partial"}
     assert {key: float(ours[key]) for key in case["output"]} == pytest.approx(
         case["output"], abs=1e-9

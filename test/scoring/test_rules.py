@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from rackinsert_ros.scoring import motion, tiers
+from rackinsert_ros.scoring import motion
 from rackinsert_ros.scoring.geometry import Geometry
+from rackinsert_ros.scoring.measurements import Measurements
 from rackinsert_ros.scoring.profile import load_profile
+from rackinsert_ros.scoring.seating import is_in_another, seating_in
 from rackinsert_ros.scoring.summary import summarise, wilson_interval
+from rackinsert_ros.scoring.terms import add_up
 
 DEFAULT, ORIGINAL = load_profile("default"), load_profile("rackinsert_c")
 
@@ -18,10 +21,14 @@ def at(depth, lateral=0.0, degrees=0.0):
     return Geometry(0.04, depth, lateral, math.hypot(depth, lateral), math.radians(degrees))
 
 
-def total(profile, geometry=None, **changes):
+def total(profile, geometry=None, other_ports=(), **changes):
     perfect = {"initial_distance": 0.2, "duration": 5, "path_length": 0.2}
     perfect |= {"average_jerk": 0, "retries": 0}
-    return tiers.score(tiers.Measurements(geometry or at(0.04), **perfect | changes), profile).total
+    geometry = geometry or at(0.04)
+    seating = seating_in(geometry, profile)
+    if is_in_another(other_ports, profile, None):
+        seating = "wrong_port"
+    return add_up(Measurements(geometry, seating, **perfect | changes), profile).total
 
 
 @pytest.mark.parametrize(
@@ -33,7 +40,6 @@ def total(profile, geometry=None, **changes):
         ({"peak_force": 21, "forceful_time": 1.002}, 88, 100),
         ({"off_limits": True}, 76, 100),
         ({"retries": 2}, 96, 96),
-        ({"fault": True}, 0, 100),
         ({"geometry": at(0.34)}, 1, 100),
         ({"geometry": at(0.0001)}, 25 + 25 * 0.999, 25 + 38.03),
         ({"geometry": at(0.04, degrees=4.9)}, 100, 100),

@@ -12,6 +12,7 @@ from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.world.suite import Suite
 
 MM = 0.001
+HOME = Suite().home  # where the arm starts in the board's cell
 # The board's ports, each with the connector that it takes.
 PORTS = {port: module.connector for module in Suite().fixture.modules for port in module.ports}
 

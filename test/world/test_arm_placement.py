@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import mujoco
 import numpy as np
 import pytest
-from rackinsert_ros.engine.repeat import simulate_again
 from support.arms import own_arm
 from support.trials import scored
 
+from rackinsert_ros import Command
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.cells import Known, build_scene
 from rackinsert_ros.world.parts import scene as rack
 from rackinsert_ros.world.parts.panel_offset import fit_panel
 from rackinsert_ros.world.parts.placement import Placement
@@ -49,13 +49,15 @@ def test_a_shape_that_is_always_in_the_table_changes_nothing(tmp_path, dip):
 
 
 def test_the_other_shapes_of_that_arm_still_hit_the_table(tmp_path):
-    simulation = Trial(own_arm(tmp_path, *DIPPING_TURRET, *DIPPING_SHOULDER), 0).simulation
+    trial = Trial(own_arm(tmp_path, *DIPPING_TURRET, *DIPPING_SHOULDER), 0)
+    simulation = trial.simulation
     model, data = simulation.model, simulation.data
     data.qpos[simulation.parts.qpos] = (0.0, -3.7, 2.0, 0, 0, 0)  # only the elbow is down
     mujoco.mj_forward(model, data)
-    assert simulation.contacts() == (False, True)
     bodies = {model.body(body).name for body in model.geom_bodyid[data.contact.geom].ravel()}
     assert "upper_arm_link" in bodies and "shoulder_link" not in bodies
+    frame = trial.step(Command(trial.frame.command, stiffness=np.zeros(6)))
+    assert (frame.touched, frame.off_limits) == (False, True)
 
 
 def test_a_shape_in_the_table_still_hits_the_panel(tmp_path):
@@ -165,12 +167,12 @@ def test_a_plug_that_would_start_in_the_panel_is_named():
             build_scene(suite, seed)
 
 
-def test_a_stored_trial_is_simulated_again_where_its_panel_stood(tmp_path):
+def test_a_scene_is_built_again_where_its_panel_stood(tmp_path):
     # As if the panel had been fitted to another place, for an arm whose speed is in degrees.
-    suite = {"panel": {"tilt_deg": 0}, "time_limit": 0.2}
-    as_it_ran = own_arm(tmp_path, panel_offset=[0.05, -0.1, 0], suite=suite)
-    record = scored("tactile", as_it_ran)[1]
+    suite = {"panel": {"tilt_deg": 0}}
+    first = Trial(own_arm(tmp_path, panel_offset=[0.05, -0.1, 0], suite=suite), 0).frame
     as_stored = own_arm(tmp_path, panel_offset=None, max_joint_speed=90, suite=suite)
-    again = simulate_again(as_stored, record).record()
-    np.testing.assert_allclose(again.history.mouth, record.history.mouth, atol=1e-9)
-    np.testing.assert_allclose(again.history.tip, record.history.tip, atol=1e-6)
+    known = Known(mouth=first.mouth, start=first.joint_positions)
+    again = Simulation(build_scene(as_stored.suite, 0, known))
+    assert again.target().mouth.to_numbers() == pytest.approx(first.mouth.to_numbers(), abs=1e-8)
+    assert again.site_pose(again.parts.tip).position == pytest.approx(first.tip.position, abs=1e-8)

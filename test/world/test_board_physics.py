@@ -4,9 +4,11 @@ import mujoco
 import numpy as np
 import pytest
 from support.devices import needs
-from support.driving import MM, Driver
+from support.driving import HOME, MM, PORTS, Driver
 
-from rackinsert_ros.world.board.layout import PORTS
+from rackinsert_ros import Command
+from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite, load_suite
@@ -52,19 +54,19 @@ def test_forward_kinematics_match_the_analytic_solution(seed):
 
 @pytest.mark.parametrize("joint", range(6))
 def test_each_actuator_moves_its_joint_and_no_other(joint):
-    sim = simulation()
-    targets = sim.data.qpos[sim.parts.qpos] + 0.02 * np.eye(6)[joint]
+    trial = Trial(TrialSetup(), 0)
+    targets = HOME + 0.02 * np.eye(6)[joint]
     for _ in range(25):
-        sim.advance(targets)
-    assert sim.data.qpos[sim.parts.qpos] == pytest.approx(targets, abs=1e-4)
+        trial.step(Command(targets))
+    assert trial.frame.joint_positions == pytest.approx(targets, abs=1e-4)
 
 
 def test_the_gripper_moves_both_fingers_and_leaves_the_plug():
-    sim = simulation()
-    tip, targets = sim.site_pose(sim.parts.tip), sim.data.qpos[sim.parts.qpos]
-    sim.set_gripper(closed=False)
+    trial = Trial(TrialSetup(), 0)
+    sim = trial.simulation
+    tip = trial.frame.tip
     for _ in range(30):
-        sim.advance(targets)
+        trial.step(Command(HOME, gripper=False))
     for side in ("left", "right"):
         assert sim.data.joint(f"gripper/{side}_finger_joint").qpos == pytest.approx(0.02, abs=5e-4)
     assert sim.site_pose(sim.parts.tip).position == pytest.approx(tip.position, abs=5e-5)
@@ -96,12 +98,12 @@ def test_a_known_load_reads_back_as_acting_on_the_tool_in_tool0():
     driver = Driver().move((0.02, 0, -0.1), turn=(0.3, -0.2, 0.5)).wait(2)
     sim = driver.trial.simulation
     unloaded = driver.trial.frame.observation.wrench
-    force, torque, plug = np.array((6, -8, 10)), np.array((0.3, 0.2, -0.4)), sim.data.body("plug")
-    plug.xfrc_applied = (*force, *torque)
+    force, torque, tool = np.array((6, -8, 10)), np.array((0.3, 0.2, -0.4)), sim.data.body("tool0")
+    tool.xfrc_applied = (*force, *torque)
     driver.wait(1)
     tool0 = sim.site_pose(sim.parts.wrist)
     reading = driver.trial.frame.observation.wrench - unloaded
-    about_tool0 = torque + np.cross(plug.xipos - tool0.position, force)
+    about_tool0 = torque + np.cross(tool.xipos - tool0.position, force)
     assert reading[:3] == pytest.approx(force @ tool0.rotation, rel=0.02)
     assert reading[3:] == pytest.approx(about_tool0 @ tool0.rotation, rel=0.02)
     assert driver.force == pytest.approx(np.linalg.norm(force), rel=0.02)

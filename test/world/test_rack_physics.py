@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from rackinsert_ros.world.parts.scene import TIMESTEP
 from support.rack import MM, STIFF, Rig
 
 from rackinsert_ros import Command, Pose
+from rackinsert_ros.world.assembly import TIMESTEP
 
 CONNECTORS = ("sfp", "sc", "rj45", "usb_a", "usb_c", "peg")
 X, Z, ABOUT_Y = 0, 2, 4
