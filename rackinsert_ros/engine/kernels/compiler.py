@@ -16,12 +16,12 @@ Record = Any
 """One entry of a structured NumPy array. A kernel reads and writes its fields as attributes."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_sources = {Path(__file__)}
+_kernels: list[Callable[..., Any]] = []
 
 
 def kernel(function: Function) -> Function:
     """Let other kernels call `function`. It must not raise, and must not allocate an array."""
-    _sources.add(Path(inspect.getfile(function)))
+    _kernels.append(function)
     register_jitable(error_model="numpy")(function)
     return function
 
@@ -39,14 +39,27 @@ def compile_callback(function: Callable[..., None], signature: Any, layout: obje
     """
     # numba's cache notices a change to the function's own file only. It names its files after the
     # function, so a name that follows from all the sources can never find stale code.
-    digest = hashlib.sha256(f"{mujoco.__version__} {layout}".encode())
-    for source in sorted(_sources):
-        digest.update(source.read_bytes())
-    function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
+    function.__qualname__ = f"{function.__name__}_{_fingerprint([function, *_kernels], layout)}"
     try:
         return numba.cfunc(signature, cache=True, error_model="numpy")(function)
     except (RuntimeError, OSError):  # neither the install nor the user's cache folder is writable
         return numba.cfunc(signature, error_model="numpy")(function)
+
+
+def _fingerprint(functions: list[Callable[..., Any]], layout: object) -> str:
+    """Of all that their compiled code follows from."""
+    digest = hashlib.sha256(f"{mujoco.__version__} {layout}".encode())
+    for source in sorted({__file__, *map(inspect.getfile, functions)}):
+        digest.update(Path(source).read_bytes())
+    # numba also compiles in the constants that they import, from files that may have no kernel.
+    constants = set()
+    for function in functions:
+        for name in function.__code__.co_names:
+            value = function.__globals__.get(name)
+            if isinstance(value, int | float | tuple):
+                constants.add(f"{function.__module__}.{name} = {value}")
+    digest.update("\n".join(sorted(constants)).encode())
+    return digest.hexdigest()[:16]
 
 
 for _function in vectors.KERNELS:

@@ -72,6 +72,8 @@ def _run_steps(trial: Record) -> None:
         else:
             apply_torques(trial.torque_drive, trial.command, physics, trial.tip, step)
         native.mj_step(physics.handle)
+        if native.has_diverged(physics.handle):
+            return  # MuJoCo has reset its state, whose contacts are none of this trial's
         read_contacts(physics)
         measure_force(trial.sensors, physics, step)
         effects.after_step(trial.effects, physics)
