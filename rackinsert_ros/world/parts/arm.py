@@ -10,7 +10,7 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.world.models import check_numbers, compile_mjcf, find, names_of
 from rackinsert_ros.world.parts.arm_file import Arm
 from rackinsert_ros.world.parts.arm_text import ArmText, write_arm
-from rackinsert_ros.world.parts.servos import fit_servos
+from rackinsert_ros.world.parts.servos import check_gears, fit_servos
 from rackinsert_ros.world.parts.table_overlap import geoms_in_the_table
 from rackinsert_ros.world.scene_parts import ArmParts, describe_arm, lineage
 
@@ -19,7 +19,7 @@ _HITS_ALL_FIXTURES = 1
 _HITS_PANEL_ONLY = 2
 _TOOL_NAMES = {
     "body": ("tool0", "plug", "panel", "board"),
-    "site": ("tool0", "plug_tip"),
+    "site": ("tool0", "plug_tip", "socket_mouth", "socket_bottom"),
     "camera": ("wrist", "overview"),
 }
 
@@ -46,6 +46,7 @@ def arm_model(arm: Arm) -> ArmModel:
     links = lineage(model, model.site_bodyid[flange])
     joints = [joint for joint in range(model.njnt) if model.jnt_bodyid[joint] in links]
     _check_joints(arm, model, joints)
+    check_gears(model, joints, str(arm.path))
     key = names_of(model, "key").get("home")
     qpos = model.qpos0 if key is None else model.key_qpos[key]
     home = arm.home or tuple(qpos[model.jnt_qposadr[joints]].tolist())

@@ -1,6 +1,8 @@
 """Writes an arm as MJCF text that a cell's text can take in, whatever its own file was like."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from xml.etree import ElementTree
 
 import mujoco
@@ -23,7 +25,7 @@ _WITH_CLASSES = {
 @dataclass(frozen=True)
 class ArmText:
     sections: str
-    """Its compiler's folders, defaults, assets, actuators and so on."""
+    """Its defaults, assets, actuators and so on."""
     body: str
 
     def body_holding(self, tool: str) -> str:
@@ -45,11 +47,31 @@ def write_arm(spec: mujoco.MjSpec, base: str, flange: str) -> ArmText:
     mount = ElementTree.SubElement(bodies[model.body(site.bodyid[0]).name], "frame", place)
     ElementTree.SubElement(mount, _TOOL)
 
-    folders = {"meshdir": spec.meshdir, "texturedir": spec.texturedir}
+    _name_files_from_models_folder(root, spec, model)
     compiler = ElementTree.Element("compiler", angle="radian")
-    compiler.attrib |= {key: folder for key, folder in folders.items() if folder}
     sections = [compiler, *(section for section in root if section.tag in _KEPT)]
     return ArmText("".join(map(_text, sections)), _text(bodies[base]))
+
+
+def _name_files_from_models_folder(
+    root: ElementTree.Element, spec: mujoco.MjSpec, model: mujoco.MjModel
+) -> None:
+    """So that the text also finds them in a run's copy of that folder.
+
+    MuJoCo writes an included file's assets with absolute paths, and those of an attached model as
+    if from that model's folder.
+    """
+    folder = Path(spec.modelfiledir)
+    places = {"mesh": model.mesh_pathadr, "texture": model.tex_pathadr}
+    places["hfield"] = model.hfield_pathadr
+    for tag, starts in places.items():
+        for element, start in zip(root.findall(f"asset/{tag}"), starts, strict=True):
+            for key in [key for key in element.attrib if key.startswith("file")]:
+                if key == "file":
+                    path = Path(os.fsdecode(model.paths[start:].partition(b"\0")[0]))
+                else:  # a side of a cube's texture
+                    path = folder / spec.texturedir / element.attrib[key]
+                element.set(key, os.path.relpath(path, folder))
 
 
 def _nest_main_class(root: ElementTree.Element) -> None:

@@ -40,11 +40,6 @@ def check_actuators(model: mujoco.MjModel, joints: list[int], file: str) -> None
                 f"{subject} has an actuator with no fixed torque limit, such as a dcmotor, "
                 f"a muscle or a plugin; replace it with {_MOTOR}"
             )
-        if any(_gear(model, servo) != 1 for servo in position_servos(model, joint)):
-            raise InputError(
-                f"{subject} has a position actuator with a gear; write it with gear 1, "
-                "and with kp, kv and its ranges as they are at the joint"
-            )
         limits = [_within_joint_limit(model, joint, _limit(model, drive)) for drive in drives]
         if not _work_together(model, drives) and not np.allclose(limits, limits[0]):
             raise InputError(
@@ -56,6 +51,16 @@ def check_actuators(model: mujoco.MjModel, joints: list[int], file: str) -> None
             raise InputError(
                 f"{subject} can be driven with only {low:g} to {high:g} N m or N; "
                 "give it a forcerange and a ctrlrange that let it move both ways"
+            )
+
+
+def check_gears(model: mujoco.MjModel, joints: list[int], file: str) -> None:
+    """Refuse a position servo whose control is not the joint's position. See `check_actuators`."""
+    for joint in joints:
+        if any(_gear(model, servo) != 1 for servo in position_servos(model, joint)):
+            raise InputError(
+                f"{file}: {joint_label(model, joint)} has a position actuator with a gear; "
+                "write it with gear 1, and with kp, kv and its ranges as they are at the joint"
             )
 
 
