@@ -43,7 +43,7 @@ class World:
         self._noise = next(self._noise_blocks)
         physics.prepare(state.group("physics"), simulation)
         tip.prepare(state.group("tip"), kinematics)
-        torque_drive.prepare(state.group("torque_drive"), simulation)
+        torque_drive.prepare(state.group("torque_drive"), simulation, kinematics)
         sensors.prepare(state.group("sensors"), simulation, self._noise)
 
         self._effects = []

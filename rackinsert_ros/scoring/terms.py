@@ -87,7 +87,9 @@ def _jerk(measured: Measurements, profile: Profile, points: Points) -> float:
 
 
 def _path(measured: Measurements, profile: Profile, points: Points) -> float:
-    shortest = measured.initial_distance or measured.geometry.socket_depth
+    shortest = measured.initial_distance
+    if shortest <= 0:
+        shortest = measured.geometry.socket_depth
     return profile.path.at(measured.path_length - shortest) if points.tier3 > 0 else 0.0
 
 

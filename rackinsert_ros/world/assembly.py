@@ -6,7 +6,7 @@ from pathlib import Path
 import mujoco
 
 from rackinsert_ros.errors import InputError, one_line
-from rackinsert_ros.pose import Pose
+from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world import contacts
 from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.parts import cable as cables
@@ -17,6 +17,7 @@ from rackinsert_ros.world.parts.arm_file import Arm
 from rackinsert_ros.world.parts.connector import Connector
 from rackinsert_ros.world.parts.fixture import Fixture
 from rackinsert_ros.world.parts.shapes import plug_vertices
+from rackinsert_ros.world.scene_parts import Parts
 from rackinsert_ros.world.suite import Suite
 from rackinsert_ros.world.templates import render
 
@@ -61,6 +62,15 @@ def cell_xml(suite: Suite, draws: Draws, parts: Assembly) -> str:
         cable=parts.cable,
         cable_shape=cable_shape,
     )
+
+
+def with_home(xml: str, model: mujoco.MjModel, parts: Parts, start: Array) -> str:
+    """`xml` with the arm's `start` as its keyframe `home`, so that it can run as a user's scene."""
+    qpos = model.qpos0.copy()
+    qpos[parts.qpos] = start
+    numbers = " ".join(map(repr, qpos.tolist()))
+    keyframe = f'  <keyframe><key name="home" qpos="{numbers}"/></keyframe>\n'
+    return xml.replace("</mujoco>", f"{keyframe}</mujoco>")
 
 
 def compile_cell(xml: str, arm_file: Path) -> mujoco.MjModel:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array, Pose
-from rackinsert_ros.world.assembly import Assembly, cell_xml, compile_cell
+from rackinsert_ros.world.assembly import Assembly, cell_xml, compile_cell, with_home
 from rackinsert_ros.world.conditions import (
     draw_conditions,
     draw_pose_error,
@@ -117,7 +117,7 @@ def _built_scene(suite: Suite, arm: Arm, seed: int, draws: Draws, known: Known) 
             )
         start = result
     return Scene(
-        xml=xml,
+        xml=with_home(xml, model, found, start),
         model=model,
         names=names,
         parts=found,

@@ -29,11 +29,10 @@ def stiffen_contacts(model: mujoco.MjModel, parts: Parts) -> None:
 
 
 def _stiffen(solref: Array, solimp: Array, chosen: np.ndarray) -> None:
-    time_constant = solref[:, 0]
-    # A negative solref gives a stiffness, which a time constant of t makes about 1 / t^2.
-    is_slow = np.where(
-        time_constant > 0, time_constant > SOLREF[0], -time_constant < SOLREF[0] ** -2
-    )
+    # A pair of a time constant and a damping ratio makes a stiffness of about 1 / (t r)^2. A pair
+    # that is not positive gives the stiffness itself.
+    first, second = solref.T
+    is_slow = np.where(first > 0, first * second > SOLREF[0], -first < SOLREF[0] ** -2)
     solref[chosen & is_slow] = SOLREF
     gives_way = (solimp[:, 1] < SOLIMP[1]) | ((solimp[:, 0] < 0.99) & (solimp[:, 2] > ONSET))
     solimp[chosen & gives_way, :3] = SOLIMP

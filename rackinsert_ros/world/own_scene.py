@@ -5,12 +5,14 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.conditions import draw_conditions, draw_start_offset, rated_forces
 from rackinsert_ros.world.contacts import stiffen_contacts
 from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.home import check_home
 from rackinsert_ros.world.models import check_numbers, compile_mjcf, names_of, read_mjcf
 from rackinsert_ros.world.parts.cable import TAUT_SITES, draw_cable
+from rackinsert_ros.world.parts.tool import SLIP_JOINTS
 from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.scene_parts import Parts
 from rackinsert_ros.world.suite import Suite
@@ -39,10 +41,12 @@ def own_scene(path: Path, suite: Suite, draws: Draws) -> Scene:
     check_home(model, parts.joints, home, source, suite.layout.start_joints)
     start_offset = draw_start_offset(suite, draws, len(parts.joints))
 
+    if suite.grip:
+        _check_pads(model, path)
     cable = None
-    if suite.cable and names_of(model, "site").keys() >= set(TAUT_SITES):
-        taut = suite.cable.model_copy(update={"kind": "taut"})
-        cable = draw_cable(taut, draws, model.site(TAUT_SITES[1]).pos, side=1)
+    if suite.cable:
+        _check_cable_ends(model, path, suite.cable.kind)
+        cable = draw_cable(suite.cable, draws, model.site(TAUT_SITES[1]).pos, side=1)
     connector = suite.connectors[0]
     data_sheet = {"connector": "custom", "port": suite.names.socket_mouth}
     return Scene(
@@ -57,3 +61,24 @@ def own_scene(path: Path, suite: Suite, draws: Draws) -> Scene:
         data_sheet=data_sheet | rated_forces(connector),
         **draw_conditions(suite, draws),
     )
+
+
+def _check_pads(model: mujoco.MjModel, path: Path) -> None:
+    joints = names_of(model, "joint")
+    first = joints.get(SLIP_JOINTS[0], 0)
+    is_in_order = [joints.get(name) for name in SLIP_JOINTS] == [first, first + 1, first + 2]
+    if not is_in_order or not model.jnt_stiffness[first : first + 3].all():
+        raise InputError(
+            f"grip does not apply to {path.name}; remove the key, or give the plug the joints "
+            f"{', '.join(SLIP_JOINTS)}, in that order and each with a stiffness"
+        )
+
+
+def _check_cable_ends(model: mujoco.MjModel, path: Path, kind: str) -> None:
+    if kind != "taut":
+        raise InputError(f"cable does not add a rod to {path.name}; write the rod in that file")
+    if not names_of(model, "site").keys() >= set(TAUT_SITES):
+        raise InputError(
+            f"cable does not apply to {path.name}; remove the key, or add the sites "
+            f"{' and '.join(TAUT_SITES)} at the cable's ends"
+        )

@@ -82,13 +82,11 @@ class Parts(ArmParts):
             raise InputError("the wrist's torque sensor needs a force sensor on the same site")
         self.carriers = self._carriers(model)
         self.roles = self._geom_roles(model)
-        self.tool_bodies = self._tool_bodies(model)
+        self.held_bodies = self._held_bodies(model)
 
-    def _tool_bodies(self, model: mujoco.MjModel) -> list[int]:
-        """The roots of what hangs on the wrist sensor: the tool, and free bodies that it holds."""
-        if self.force is None:
-            return []
-        roots = [int(model.site_bodyid[self.wrist])]
+    def _held_bodies(self, model: mujoco.MjModel) -> list[int]:
+        """The roots of the free bodies that the tool holds."""
+        roots = [self.carriers[0]]
         welds = _welded_pairs(model)
         plug = int(model.body_rootid[model.site_bodyid[self.tip]])
         is_welded = any(model.body_rootid[body] == plug for pair in welds for body in pair)
@@ -99,7 +97,7 @@ class Parts(ArmParts):
                 tree = int(model.body_rootid[held])
                 if root in lineage(model, holder) and _is_free(model, tree) and tree not in roots:
                     roots.append(tree)
-        return roots
+        return roots[1:]
 
     def _carriers(self, model: mujoco.MjModel) -> list[int]:
         """The bodies that move the wrist. A loose plug is taken to follow the arm's last link."""
@@ -117,10 +115,15 @@ class Parts(ArmParts):
     def _geom_roles(self, model: mujoco.MjModel) -> NDArray[np.int_]:
         """By geom id. A cable's contacts have the id -1, which is the last entry."""
         body_roles = np.where(model.body_weldid == 0, FIXTURE, OTHER)
+        socket = model.site_bodyid[self.mouth]
+        body_roles[model.body_weldid == model.body_weldid[socket]] = FIXTURE
+        plug = model.site_bodyid[self.tip]
+        if _is_free(model, model.body_weldid[plug]):  # then all that is fixed to it is plug too
+            plug = model.body_weldid[plug]
         inherited = {
-            model.site_bodyid[self.mouth]: FIXTURE,
+            socket: FIXTURE,
             **dict.fromkeys(model.jnt_bodyid[self.joints], ROBOT),
-            model.site_bodyid[self.tip]: PLUG,
+            plug: PLUG,
         }
         for body in range(1, model.nbody):
             if body in inherited:

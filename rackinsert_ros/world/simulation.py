@@ -30,8 +30,8 @@ class Simulation:
         steps: physics steps in a control period.
         force_reading: a live view of the wrist's force sensor, or zeros.
         torque_reading: likewise.
-        tool_mass: kg, of all that hangs on the wrist sensor.
-        free_masses: the part of that in each free body that the tool holds, by body id.
+        held_masses: kg that each free body that the tool holds hangs on it, by body id.
+        tool_mass: kg, of all that hangs on the wrist sensor, if there is one.
         is_oriented: whether the mouth's z points at the bottom, so that a plug's turn is judged.
     """
 
@@ -44,21 +44,24 @@ class Simulation:
         self._start()
         self.force_reading = self._sensor(self.parts.force)
         self.torque_reading = self._sensor(self.parts.torque)
-        masses = self._tool_masses()
-        self.tool_mass = math.fsum(masses.values())
-        self.free_masses = {body: masses[body] for body in self.parts.tool_bodies[1:]}
+        self.held_masses = {body: self._hanging_mass(body) for body in self.parts.held_bodies}
+        self.tool_mass = math.fsum(self._tool_masses().values())
         target = self.target()
         axis = target.bottom - target.mouth.position
         self.is_oriented = bool(target.mouth.rotation[:, 2] @ axis > 0.9999 * np.linalg.norm(axis))
 
+    def _hanging_mass(self, root: int) -> float:
+        """That of a free body's tree, less what its own `gravcomp` bears."""
+        model = self.model
+        borne = (model.body_mass * model.body_gravcomp)[model.body_rootid == root].sum()
+        return float(model.body_subtreemass[root] - borne)
+
     def _tool_masses(self) -> dict[int, float]:
-        """What each of the tool's trees hangs on the wrist. A free body may bear its own weight."""
-        model, masses = self.model, {}
-        for root in self.parts.tool_bodies:
-            borne = (model.body_mass * model.body_gravcomp)[model.body_rootid == root].sum()
-            is_tool = root == self.parts.tool_bodies[0]
-            masses[root] = float(model.body_subtreemass[root] - (0.0 if is_tool else borne))
-        return masses
+        """What each tree hangs on the wrist sensor, by its root."""
+        if self.parts.force is None:
+            return {}
+        tool = self.parts.carriers[0]
+        return {tool: float(self.model.body_subtreemass[tool]), **self.held_masses}
 
     def tool_center(self) -> Array:
         """The centre of `tool_mass` in `world`, as of the last full step."""
@@ -78,7 +81,8 @@ class Simulation:
                 mujoco.mj_initCtrlHistory(model, data, servo, None, np.full((samples, 1), start))
         try:
             mujoco.mj_forward(model, data)
-        except mujoco.FatalError as error:
+            check_physics(data)
+        except (mujoco.FatalError, DivergedError) as error:
             raise InputError(f"MuJoCo cannot step the scene: {one_line(error)}") from error
         for mouth, bottom in ((parts.mouth, parts.bottom), *parts.ports.values()):
             if np.linalg.norm(data.site_xpos[mouth] - data.site_xpos[bottom]) < 1e-6:

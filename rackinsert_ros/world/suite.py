@@ -52,6 +52,7 @@ _BUILT_KEYS = (
     *("friction", "clearance_scale", "appearance.lighting", "appearance.colours"),
     *("errors.grasp_position", "errors.grasp_orientation_deg", *_START_KEYS, *FIXTURE_KEYS),
 )
+_NOT_FOR_OWN_SCENES = ("arm", "home", "grip", "cable")  # of a cell's keys
 
 JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_JOINTS)]
 PerAxis = float | tuple[float, ...]
@@ -162,15 +163,15 @@ class Suite(Config):
     @model_validator(mode="before")
     @classmethod
     def _over_its_cell(cls, given: Any, info: ValidationInfo) -> Any:
-        if not isinstance(given, dict):
-            return given
+        if not isinstance(given, dict) or given.keys() >= cls.model_fields.keys():
+            return given  # as stored settings are: they must open without the cell's file
         name = given.get("cell", cls.model_fields["cell"].default)
         try:
             cell = read_with_paths(find_part("cells", str(name), info))
         except ValueError as error:
             raise ValueError(f"cell: {error}") from None
         if given.get("scene") is not None:
-            cell = {key: value for key, value in cell.items() if key not in ("arm", "home")}
+            cell = {key: value for key, value in cell.items() if key not in _NOT_FOR_OWN_SCENES}
         return merged(cell, given)
 
     @field_validator("fixture", mode="before")

@@ -1,5 +1,6 @@
 """Loading a user's controller, and what its faults do to a trial."""
 
+import json
 import sys
 
 import pytest
@@ -68,7 +69,8 @@ def test_an_error_is_stored_short_and_steers_no_terminal(tmp_path):
     done = rackinsert("run", "--controller", name, "--out=run", cwd=tmp_path)
     assert "ValueError: \\x1b[2J\\x9bxxx" in done.stderr and "in act" in done.stdout
     assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
-    assert (tmp_path / "run/results.json").stat().st_size < 20_000
+    results = json.loads((tmp_path / "run/results.json").read_text())
+    assert len(json.dumps(results["trials"])) < 12_000
 
 
 @pytest.mark.parametrize("sealed", [(), ("--sealed",)])

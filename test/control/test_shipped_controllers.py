@@ -1,5 +1,6 @@
 """The two shipped controllers and the example, on the real physics."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -10,6 +11,7 @@ from support.trials import scored
 
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.world.cells import Known, build_scene
 from rackinsert_ros.world.suite import Suite, load_suite
 
 STRAIGHT = f"{CHECKOUT}/examples/python/straight.py:Straight"
@@ -58,9 +60,22 @@ def test_compliant_seats_the_plug_gently(suite, seed, score, force):
     assert result["peak_force"] <= force
 
 
-def test_a_plug_that_goes_in_unaided_but_rubs_is_pushed_all_the_way():
-    result, record = scored("compliant", "uncertain", 247)
+def test_a_plug_that_goes_in_unaided_but_rubs_is_pushed_all_the_way(monkeypatch):
+    vectors = {
+        "socket_error": (-0.00096, 0.00075, -0.00091),
+        "socket_tilt": (-0.0159, 0.0091, -0.01),
+        "grasp_error": (0.00085, -0.00095, -0.00087),
+        "grasp_tilt": (-0.0094, 0.0152, -0.002),
+    }
+    draws = {"friction": 0.524}
+    for name, vector in vectors.items():
+        draws |= {f"{name}_{axis}": value for axis, value in zip("xyz", vector, strict=True)}
+    build = functools.partial(build_scene, known=Known(draws))
+    monkeypatch.setattr("rackinsert_ros.engine.trial.build_scene", build)
+    suite = load_suite("uncertain", changes={"connectors": ["sfp"]})
+    result, record = scored("compliant", TrialSetup(suite=suite))
     assert "SEARCH" not in record.history.stage
+    assert result["side_force"] > 1
     assert result["outcome"] == "inserted"
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from support.processes import CHECKOUT
+from support.scenes import GANTRY, STRAIGHT, TIP, gantry
 from support.trials import scored
 
 from rackinsert_ros import Command, Pose
@@ -17,23 +17,10 @@ from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.world.suite import Layout, load_suite
 
-GANTRY = CHECKOUT / "examples/gantry"
-STRAIGHT = f"{CHECKOUT}/examples/python/straight.py:Straight"
 CABLE = '<composite type="cable" curve="s" count="9 1 1" size="1"/></worldbody>'
 SERVO = '<position class="slide" joint="x"/>'
 SENSOR = ("<actuator>", '<sensor><force name="wrist_force" site="peg_tip"/></sensor><actuator>')
-TIP = '<site name="peg_tip" pos="0 0 -0.06" quat="0 1 0 0"/>'
 PLUGIN = '<extension><plugin plugin="mujoco.elasticity.cable"/></extension><worldbody>'
-
-
-def changed(folder, *changes, encoding="utf-8"):
-    """`changes` are an old text and its new one, in turn."""
-    text = (GANTRY / "scene.xml").read_text()
-    for old, new in zip(changes[::2], changes[1::2], strict=True):
-        assert old in text
-        text = text.replace(old, new)
-    (scene := folder / "my scène.xml").write_bytes(text.encode(encoding))
-    return TrialSetup(suite=load_suite(GANTRY / "suite.yaml", scene))
 
 
 @pytest.mark.parametrize(
@@ -56,17 +43,17 @@ def changed(folder, *changes, encoding="utf-8"):
 )
 def test_a_bad_scene_gets_one_line(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message) as error:
-        Trial(changed(tmp_path, old, new), 0)
+        Trial(gantry(tmp_path, old, new), 0)
     assert "\n" not in str(error.value)
 
 
 def test_a_scene_saved_on_windows_gives_the_same_result(tmp_path):
-    windows = changed(tmp_path, "\n", "\r\n", encoding="utf-8-sig")
+    windows = gantry(tmp_path, "\n", "\r\n", encoding="utf-8-sig")
     assert scored(STRAIGHT, windows)[0] == scored(STRAIGHT, GANTRY / "suite.yaml")[0]
 
 
 def test_sites_that_give_no_orientation_are_judged_by_position(tmp_path):
-    result, _ = scored(STRAIGHT, changed(tmp_path, ' quat="0 1 0 0"', ""))
+    result, _ = scored(STRAIGHT, gantry(tmp_path, ' quat="0 1 0 0"', ""))
     assert (result["outcome"], result["angle"]) == ("inserted", None)
 
 
@@ -74,7 +61,7 @@ def test_a_socket_that_moves_is_judged_where_it_ends(tmp_path):
     sliding = (
         '0.03 0"><joint type="slide" axis="0 1 0.2" stiffness="2" springref="0.1" damping="3"/>'
     )
-    setup = changed(tmp_path, '0.03 0">', sliding)
+    setup = gantry(tmp_path, '0.03 0">', sliding)
     result, record = scored(STRAIGHT, setup)
     assert abs(record.history.mouth[-1, 1] - record.history.mouth[0, 1]) > 0.01
     assert result["outcome"] == "missed"
@@ -89,35 +76,35 @@ def test_the_built_in_cell_runs_as_a_users_scene(tmp_path):
 
 @pytest.mark.parametrize("lag", ['timeconst="0.05"', 'delay="0.02" nsample="12"'])
 def test_a_servo_that_lags_starts_at_rest(tmp_path, lag):
-    trial = Trial(changed(tmp_path, "<position class", f"<position {lag} class"), 0)
+    trial = Trial(gantry(tmp_path, "<position class", f"<position {lag} class"), 0)
     start = trial.frame.qpos
     assert trial.step(Command(start)).qpos == pytest.approx(start, abs=1e-6)
 
 
 def test_being_within_a_geoms_gap_is_no_touch(tmp_path):
-    result, _ = scored(STRAIGHT, changed(tmp_path, 'size="0.025 ', 'gap="0.1" size="0.025 '))
+    result, _ = scored(STRAIGHT, gantry(tmp_path, 'size="0.025 ', 'gap="0.1" size="0.025 '))
     assert (result["outcome"], result["contact_penalty"]) == ("inserted", 0)
 
 
 @pytest.mark.parametrize("flag", ["gravity", "sensor"])
 def test_a_disabled_flag_leaves_no_force_at_rest(tmp_path, flag):
     off = f'<option><flag {flag}="disable"/></option><worldbody>'
-    trial = Trial(changed(tmp_path, *SENSOR, "<worldbody>", off), 0)
+    trial = Trial(gantry(tmp_path, *SENSOR, "<worldbody>", off), 0)
     assert trial.step(Command(trial.frame.qpos)).forces.max() < 1e-6
 
 
 def test_a_tip_or_sensor_that_the_arm_does_not_move_is_refused(tmp_path):
     with pytest.raises(InputError, match="'peg_tip' cannot move"):
-        Trial(changed(tmp_path, TIP, "", "<worldbody>", f"<worldbody>{TIP}"), 0)
+        Trial(gantry(tmp_path, TIP, "", "<worldbody>", f"<worldbody>{TIP}"), 0)
     with pytest.raises(InputError, match="'wrist_force' is not on the arm"):
-        Trial(changed(tmp_path, *SENSOR, 'site="peg_tip"', 'site="hole_top"'), 0)
+        Trial(gantry(tmp_path, *SENSOR, 'site="peg_tip"', 'site="hole_top"'), 0)
 
 
 def welded(folder, kilograms, *changes):
     mass = f'<inertial pos="0 0 0" mass="{kilograms}" diaginertia="1e-5 1e-5 1e-5"/>'
     plug = f'<body name="plug" pos="0 0 0.2"><freejoint/>{mass}{TIP}</body>'
     weld = '<equality><weld body1="peg" body2="plug" solref="0.004 1"/></equality>'
-    setup = changed(folder, TIP, "", "</worldbody>", f"{plug}</worldbody>{weld}", *changes)
+    setup = gantry(folder, TIP, "", "</worldbody>", f"{plug}</worldbody>{weld}", *changes)
     return TrialSetup(suite=setup.suite.model_copy(update={"layout": Layout()}))
 
 
@@ -137,7 +124,7 @@ def test_a_welded_plug_is_part_of_the_tool_and_its_weight_is_no_force(tmp_path):
 
 def test_an_arm_of_seven_joints_follows_cartesian_commands(tmp_path):
     joint = '<joint name="x" ', '<joint name="turn" class="turn" pos="0.1 0 0"/><joint name="x" '
-    suite = changed(tmp_path, *joint, SERVO, f'{SERVO}<position class="turn" joint="turn"/>').suite
+    suite = gantry(tmp_path, *joint, SERVO, f'{SERVO}<position class="turn" joint="turn"/>').suite
     names = suite.names.model_copy(update={"joints": (*suite.names.joints, "turn")})
     result, record = scored(STRAIGHT, TrialSetup(suite=suite.model_copy(update={"names": names})))
     assert result["outcome"] == "inserted"
@@ -154,7 +141,7 @@ def test_a_plug_beside_a_small_port_is_not_inserted(tmp_path, offset, outcome):
         *('size="0.005 0.005 0.03"', 'size="0.001 0.001 0.03"'),
         *("0.0105", "0.0017"),
     )
-    setup = changed(tmp_path, *thin)
+    setup = gantry(tmp_path, *thin)
 
     class Beside(type(load_controller(STRAIGHT, {})())):
         def reset(self, task):
@@ -174,11 +161,11 @@ def test_a_plug_beside_a_small_port_is_not_inserted(tmp_path, offset, outcome):
 )
 def test_what_would_spoil_the_scores_is_refused(tmp_path, changes, cause):
     with pytest.raises(InputError, match=cause):
-        check_setup(changed(tmp_path, *changes), 0)
+        check_setup(gantry(tmp_path, *changes), 0)
 
 
 def test_only_servos_that_sag_are_warned_of(tmp_path, caplog):
-    check_setup(changed(tmp_path, *SENSOR), 0)
+    check_setup(gantry(tmp_path, *SENSOR), 0)
     assert not caplog.text
-    check_setup(changed(tmp_path, ' gravcomp="1"', "", 'kp="20000"', 'kp="2000"'), 0)
+    check_setup(gantry(tmp_path, ' gravcomp="1"', "", 'kp="20000"', 'kp="2000"'), 0)
     assert "weight will pull the plug 0.5 mm" in caplog.text

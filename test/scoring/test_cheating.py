@@ -31,16 +31,21 @@ def test_hovering_and_claiming_success(honest):
     assert result["total"] < 50 < honest
 
 
-def test_ramming_the_bottom_for_an_instant(honest):
+def test_ramming_the_bottom_for_an_instant():
     driver = Driver().move((0, 0, -5 * MM))
     result = driver.move((0, 0, driver.depth + 3 * MM), 0.4).result()
+    assert (result["outcome"], result["total"]) == ("damaged", -50)
+
+
+def test_a_knock_on_the_rim_that_breaks_nothing(honest):
+    result = Driver().move((3 * MM, 0, -MM)).knock(62).insert().result()
     assert (result["outcome"], result["force_penalty"]) == ("inserted", -12)
     assert result["total"] < honest - 11
 
 
 def test_aic_takes_no_points_for_a_knock_or_a_retry():
-    driver = Driver().move((3 * MM, 0, -MM)).press((0, 0, 2 * MM), 3).move((0, 0, -8 * MM))
-    ours = driver.move((0, 0, driver.depth + 3 * MM), 0.4).result()
+    driver = Driver().move((3 * MM, 0, -MM)).knock(62).move((0, 0, -8 * MM))
+    ours = driver.insert().result()
     assert (ours["force_penalty"], ours["retries"]) == (-12, 1)
     theirs = evaluate(driver.log.record(), load_profile(load_suite("aic").scoring))
     assert theirs["total"] == pytest.approx(ours["total"] + 12 + 2)

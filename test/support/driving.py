@@ -38,7 +38,8 @@ class Driver:
 
     def command(self, goal, stage=None):
         self.goal = goal
-        self.log.add(self.trial.step(Command(tcp_pose=self.socket @ goal, stage=stage)))
+        if not self.trial.ending:
+            self.log.add(self.trial.step(Command(tcp_pose=self.socket @ goal, stage=stage)))
 
     def move(self, position, seconds=1.5, turn=(0, 0, 0)):
         """A minimum-jerk move, and time for the servos to catch up."""
@@ -62,9 +63,19 @@ class Driver:
         """Creep on until the wrist feels `force` at rest."""
         step = np.multiply(velocity, self.trial.info.task.control_period)
         while self.force < force:
-            while self.force < force:
-                self.command(Pose(self.goal.position + step, self.goal.quaternion))
-            self.wait(0.2)
+            self._creep(step, force).wait(0.2)
+        return self
+
+    def knock(self, force):
+        """Push in until the wrist feels `force`, and let go at once."""
+        start = self.goal
+        self._creep((0, 0, 0.05 * MM), force).command(start)
+        return self
+
+    def _creep(self, step, force):
+        while self.force < force:
+            assert not self.trial.ending
+            self.command(Pose(self.goal.position + step, self.goal.quaternion))
         return self
 
     def insert(self, x=0.0, y=0.0, depth=None):

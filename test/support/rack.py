@@ -1,4 +1,4 @@
-"""Holds a plug on the rack under impedance control, in the frame of the true port."""
+"""Holds a plug under impedance control, in the frame of the true port."""
 
 import numpy as np
 
@@ -22,8 +22,9 @@ def rack_suite(connector="usb_a", **keys):
 
 
 class Rig:
-    def __init__(self, connector="usb_a", seed=0, robot=None, **keys):
-        self.trial = Trial(TrialSetup(suite=rack_suite(connector, **keys), robot=robot), seed)
+    def __init__(self, connector="usb_a", seed=0, robot=None, suite=None, **keys):
+        suite = suite or rack_suite(connector, **keys)
+        self.trial = Trial(TrialSetup(suite=suite, robot=robot), seed)
         self.log = FrameLog(self.trial.info)
         self.log.add(self.trial.frame)
         self.task, self.limits = self.trial.info.task, self.trial.info.limits

@@ -12,8 +12,8 @@ from support.trials import scored
 from rackinsert_ros import Command
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.world import cells
 from rackinsert_ros.world.cells import Known, build_scene
-from rackinsert_ros.world.parts import scene as rack
 from rackinsert_ros.world.parts.panel_offset import fit_panel
 from rackinsert_ros.world.parts.placement import Placement
 from rackinsert_ros.world.simulation import Simulation
@@ -94,7 +94,7 @@ def test_a_short_arm_is_not_taken_for_a_singular_one(tmp_path):
 
 
 def test_a_fitted_panel_never_sinks_into_the_table(tmp_path, monkeypatch):
-    monkeypatch.setattr(rack, "fit_panel", lambda _: Placement((0, -0.2, 0.1), is_fitted=True))
+    monkeypatch.setattr(cells, "fit_panel", lambda _: Placement((0, -0.2, 0.1), is_fitted=True))
     panel = {"tilt_deg": [0, 90], "position": 0.05, "roll_deg": 5}
     suite = own_arm(tmp_path, panel_offset=None, suite={"panel": panel}).suite
     heights = [lowest_point_of_panel(build_scene(suite, seed)) for seed in range(12)]

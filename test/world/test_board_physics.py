@@ -10,6 +10,7 @@ from rackinsert_ros import Command
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.world.cells import build_scene
+from rackinsert_ros.world.contacts import ONSET
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite, load_suite
 
@@ -79,7 +80,7 @@ def test_a_plug_off_centre_stays_on_the_rim(port, offset):
     assert driver.force >= 20
     assert driver.tip[:2] / MM == pytest.approx(offset, abs=0.3)
     depths = [(driver.socket.inverse() @ frame.tip).position[2] for frame in driver.log.frames]
-    assert -0.01 * MM < max(depths) < 0.15 * MM
+    assert -ONSET < max(depths) < 0.15 * MM
     assert driver.result()["outcome"] == "missed"
 
 

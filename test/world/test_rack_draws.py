@@ -18,7 +18,8 @@ def trial_of(seed, suite="contact", **changes):
 def test_leaving_a_draw_out_moves_no_other():
     whole = build_scene(load_suite("contact"), 5).draws
     fewer = build_scene(load_suite("contact", changes={"cable": "none"}), 5).draws
-    assert fewer == {name: value for name, value in whole.items() if not name.startswith("cable")}
+    left_out = ("cable_pull", "cable_stiffness")
+    assert fewer == {name: value for name, value in whole.items() if name not in left_out}
 
 
 def test_contact_covers_its_ranges():

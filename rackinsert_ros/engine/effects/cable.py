@@ -13,7 +13,6 @@ from rackinsert_ros.engine.kernels.native import SPAN, floats
 from rackinsert_ros.engine.kernels.physics import push_plug, site_position, site_z_axis
 from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.vectors import add, cross, norm, scaled, subtract
-from rackinsert_ros.world.models import names_of
 from rackinsert_ros.world.parts.cable import TAUT_SITES
 from rackinsert_ros.world.simulation import Simulation
 
@@ -40,8 +39,8 @@ class TautCable(Effect):
 
     @staticmethod
     def applies(simulation: Simulation) -> bool:
-        has_ends = names_of(simulation.model, "site").keys() >= set(TAUT_SITES)
-        return has_ends and simulation.scene.cable is not None
+        cable = simulation.scene.cable
+        return cable is not None and cable.kind == "taut"
 
     def __init__(self, state: State, simulation: Simulation) -> None:
         cable = simulation.scene.cable

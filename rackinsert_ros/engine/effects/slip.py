@@ -13,7 +13,6 @@ from rackinsert_ros.engine.kernels.compiler import Record, kernel
 from rackinsert_ros.engine.kernels.native import SPAN, floats
 from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.vectors import norm
-from rackinsert_ros.world.models import names_of
 from rackinsert_ros.world.parts.tool import PAD_RADIUS, SLIP_JOINTS
 from rackinsert_ros.world.simulation import Simulation
 
@@ -36,8 +35,7 @@ class Slip(Effect):
 
     @staticmethod
     def applies(simulation: Simulation) -> bool:
-        has_pads = names_of(simulation.model, "joint").keys() >= set(SLIP_JOINTS)
-        return has_pads and simulation.scene.grip is not None
+        return simulation.scene.grip is not None
 
     def __init__(self, state: State, simulation: Simulation) -> None:
         model = simulation.model

@@ -23,8 +23,8 @@ SENSORS = np.dtype(
         ("force", SPAN),
         ("torque", SPAN),
         ("tool_weight", float, 3),  # in `world`
-        ("free_masses", SPAN),  # of the tool's free bodies
-        ("free_dofs", SPAN),
+        ("held_masses", SPAN),  # of the tool's free bodies
+        ("held_dofs", SPAN),
         ("step_forces", SPAN),
         ("noise", SPAN),  # a row for each of the next ticks, as long as `readings`
         ("wrench_bias", float, 6),
@@ -65,11 +65,11 @@ OUTPUT = np.dtype([(name, SPAN) for name in _OUTPUTS])
 def prepare(state: State, simulation: Simulation, noise: Array) -> None:
     """Fill in a `SENSORS`. Its owner must renew `noise` whenever all its rows have been used."""
     model = simulation.model
-    free_bodies = list(simulation.free_masses)
+    held = simulation.held_masses if simulation.parts.force is not None else {}
     state.set(force=simulation.force_reading, torque=simulation.torque_reading)
     state.set(tool_weight=simulation.tool_mass * model.opt.gravity)
-    state.set(free_masses=np.array(list(simulation.free_masses.values()), dtype=float))
-    state.set(free_dofs=model.body_dofadr[free_bodies])
+    state.set(held_masses=np.array(list(held.values()), dtype=float))
+    state.set(held_dofs=model.body_dofadr[list(held)])
     state.set(step_forces=np.zeros(simulation.steps), noise=noise)
     state.set(wrench_bias=simulation.scene.wrench_bias, wrench_drift=simulation.scene.wrench_drift)
 
@@ -78,8 +78,8 @@ def prepare(state: State, simulation: Simulation, noise: Array) -> None:
 def measure_force(sensors: Record, physics: Record, step: int) -> None:
     """Keep the size of the wrist's force, less the tool's weight, in step number `step`."""
     weight = vector_at(sensors.tool_weight, 0)
-    masses = floats(sensors.free_masses)
-    dofs = integers(sensors.free_dofs)
+    masses = floats(sensors.held_masses)
+    dofs = integers(sensors.held_dofs)
     for body in range(len(masses)):  # whose weight reaches the wrist as far as it is not falling
         weight = add(weight, vector_at(floats(physics.qacc), dofs[body]), -masses[body])
     at_wrist = combine_rows(floats(physics.site_xmat), 9 * physics.wrist, weight)

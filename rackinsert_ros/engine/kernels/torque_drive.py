@@ -12,7 +12,9 @@ from rackinsert_ros.engine.kernels.native import SPAN, floats, integers, matrix
 from rackinsert_ros.engine.kernels.physics import vector_at
 from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.engine.kernels.tip import move_tip, tip_quaternion, update_jacobian
-from rackinsert_ros.vectors import conjugate, rotate
+from rackinsert_ros.pose import Pose
+from rackinsert_ros.vectors import conjugate, cross, rotate
+from rackinsert_ros.world.kinematics import Kinematics
 from rackinsert_ros.world.simulation import Simulation
 
 _INERTIA_HOLD = 0.1  # s, for which the arm's inertia is taken not to change
@@ -23,7 +25,9 @@ TORQUE_DRIVE = np.dtype(
         ("inertia", inertia.INERTIA),
         ("inertia_steps_left", np.intp),
         ("torque_range", SPAN),
-        ("carried_weight", float, 3),  # of free bodies that the tool holds, in `world`
+        # Of the free bodies that the tool holds.
+        ("held_weight", float, 3),  # in `world`
+        ("held_center", float, 3),  # in the tip's frame
         # The joints' true state, which a drive's own control loop has.
         ("positions", SPAN),
         ("velocities", SPAN),
@@ -32,15 +36,20 @@ TORQUE_DRIVE = np.dtype(
 )
 
 
-def prepare(state: State, simulation: Simulation) -> None:
+def prepare(state: State, simulation: Simulation, kinematics: Kinematics) -> None:
     """Fill in a `TORQUE_DRIVE`."""
     count = len(simulation.parts.joints)
-    carried_mass = sum(simulation.free_masses.values())
     impedance.prepare(state.group("spring"), simulation)
     inertia.prepare(state.group("inertia"), simulation)
     state.set(torque_range=simulation.parts.torque_range)
-    state.set(carried_weight=carried_mass * simulation.model.opt.gravity)
     state.set(positions=np.zeros(count), velocities=np.zeros(count))
+    masses = list(simulation.held_masses.values())
+    if sum(masses) != 0:
+        centers = simulation.data.subtree_com[list(simulation.held_masses)]
+        center = Pose(np.average(centers, axis=0, weights=masses))
+        to_tip = kinematics.forward(simulation.scene.start).inverse()
+        state.set(held_weight=sum(masses) * simulation.model.opt.gravity)
+        state.set(held_center=(to_tip @ center).position)
 
 
 @kernel
@@ -92,13 +101,15 @@ def apply_torques(drive: Record, command: Record, physics: Record, tip: Record, 
     velocities = floats(drive.velocities)
     null_space_damping = matrix(drive.inertia.null_space_damping)
     limits = matrix(drive.torque_range)
-    carried = rotate(conjugate(tip_quaternion(tip)), vector_at(drive.carried_weight, 0))
+    held_weight = rotate(conjugate(tip_quaternion(tip)), vector_at(drive.held_weight, 0))
+    held_moment = cross(vector_at(drive.held_center, 0), held_weight)
     for joint in range(len(dofs)):
         dof = dofs[joint]
         # The weight that the model's own `gravcomp` leaves, and the velocity's forces.
         torque = floats(physics.qfrc_bias)[dof] - floats(physics.qfrc_gravcomp)[dof]
         for axis in range(3):
-            torque -= jacobian[axis, joint] * carried[axis]
+            torque -= jacobian[axis, joint] * held_weight[axis]
+            torque -= jacobian[3 + axis, joint] * held_moment[axis]
         for axis in range(6):
             torque += jacobian[axis, joint] * spring.wrench[axis]
         if command.kind != TIP_SPRING:

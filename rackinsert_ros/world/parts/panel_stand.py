@@ -47,6 +47,7 @@ def place_panel(request: FixtureRequest) -> Fixture:
         pose=pose,
         panel=panel,
         port=port,
+        target=request.port,
         connector=request.connector,
         occupied=_draw_occupied(draws, ranges.occupied, request.port),
         colours=draw_panel_colours(suite.appearance, draws, request.connector),

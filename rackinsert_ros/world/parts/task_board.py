@@ -44,6 +44,7 @@ def place_task_board(request: FixtureRequest) -> Fixture:
         modules=board.modules,
         slides=slides,
         shapes=shapes,
+        target=request.port,
         top=MOUTH_HEIGHT,
     )
     meshes = {name: mesh for shape in shapes.values() for name, mesh in shape.meshes.items()}

@@ -32,7 +32,7 @@ tick = 1
 
 
 def header():
-    return Header(stamp=Time(seconds=tick * suite.control_period).to_msg())
+    return Header(stamp=Time(seconds=tick * suite.control_period).to_msg(), frame_id="tool0")
 
 
 def publish():

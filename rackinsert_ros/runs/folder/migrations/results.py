@@ -115,6 +115,7 @@ def _suite(stored: dict[str, Any]) -> dict[str, Any]:
         suite["home"] = stored["home"] or cell["home"]
     else:
         suite["arm"] = None
+        suite["cable"] = None
     return suite
 
 
