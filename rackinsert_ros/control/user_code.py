@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).parents[1]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 # Some libraries follow the links in a path before they open it.
 _OURS = (PACKAGE, PACKAGE.resolve())
-_SYSTEM = (
+_SYSTEM: tuple[Path | str, ...] = (
     *(_STANDARD_LIBRARY, _STANDARD_LIBRARY.resolve()),
     *("/proc", "/sys", "/etc", "/lib", "/usr/lib", "/usr/share", "/opt/ros"),
 )
