@@ -1,7 +1,6 @@
 """In the real simulation, no short cut scores as well as an honest insertion."""
 
 import pytest
-from rackinsert_ros.world.board.layout import CAGE_PITCH
 from support.driving import MM, Driver
 
 from rackinsert_ros.scoring.evaluator import evaluate
