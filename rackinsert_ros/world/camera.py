@@ -124,7 +124,10 @@ class Camera:
         context = opengl.context(self._key, model, self._size, self._multisampling)
         everything = mujoco.mjtCatBit.mjCAT_ALL
         view = self._aim(self.view, data) if isinstance(self.view, MountedView) else self.view
-        mujoco.mjv_updateScene(model, data, mujoco.MjvOption(), None, view, everything, scene)
+        shown = mujoco.MjvOption()
+        if isinstance(self.view, MountedView):  # its image must follow from `qpos` alone
+            shown.flags[mujoco.mjtVisFlag.mjVIS_RANGEFINDER] = False
+        mujoco.mjv_updateScene(model, data, shown, None, view, everything, scene)
         scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = self.shadows
 
         viewport = mujoco.MjrRect(0, 0, width, height)
