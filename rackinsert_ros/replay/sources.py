@@ -29,8 +29,10 @@ def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn, cameras: bo
     """`scene` is shown in place of the trial's own. With `cameras`, the clip has their images."""
     result = run.trial(index)
     trial = run.in_scene(index)
-    if trial.reconstruction:
-        warn(trial.reconstruction)
+    title = f"trial {index}, seed {result['seed']}, port {result['port']}"
+    if trial.visible_reconstruction:
+        warn(trial.visible_reconstruction)
+        title += " (reconstruction)"
     history = trial.record.history
     model = compile_mjcf(scene) if scene else trial.scene.model
     qpos = history.qpos
@@ -38,7 +40,7 @@ def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn, cameras: bo
     mouth = history.mouth[:, :3]
     return Clip(
         model,
-        title=f"trial {index}, seed {result['seed']}, port {result['port']}",
+        title=title,
         time=history.time,
         qpos=qpos,
         stage=history.stage.tolist(),
@@ -54,7 +56,7 @@ def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn, cameras: bo
 def trace_clip(path: Path, scene: Path | None, warn: Warn) -> Clip:
     """The trace at `path`, shown in `scene`, or else in the one that it was recorded in."""
     trace = read_trace(path, warn)
-    model, names, called = _scene_of_trace(path, scene)
+    model, names, called = _scene_of_trace(path, scene, warn)
     _check_fit(trace.qpos, model, str(path), called)
     columns = trace.columns
     # Where the scene's port is not known by name, the tip's last place stands in for it.
@@ -94,13 +96,17 @@ def trace_clip(path: Path, scene: Path | None, warn: Warn) -> Clip:
     )
 
 
-def _scene_of_trace(trace: Path, scene: Path | None) -> tuple[mujoco.MjModel, Names, str]:
+def _scene_of_trace(
+    trace: Path, scene: Path | None, warn: Warn
+) -> tuple[mujoco.MjModel, Names, str]:
     """The model, what its parts are called, and its own name for messages."""
     folder = trace.parent
     is_in_run = trace.name == TRACE and (folder.parent.parent / RESULTS).is_file()
     if scene is None and is_in_run and folder.name.isdecimal():
-        stored = Run(folder.parent.parent).in_scene(int(folder.name)).scene
-        return stored.model, stored.names, "its trial's scene"
+        trial = Run(folder.parent.parent).in_scene(int(folder.name))
+        if trial.rebuilt_poses:
+            warn(f"the scene of {trace.name} is a reconstruction from its trial's draws")
+        return trial.scene.model, trial.scene.names, "its trial's scene"
     if scene is None and trace.with_name(SCENE).is_file():
         scene = trace.with_name(SCENE)
     if scene is not None:

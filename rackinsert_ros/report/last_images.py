@@ -2,6 +2,7 @@
 
 import base64
 import io
+from dataclasses import dataclass, field
 
 from PIL import Image
 
@@ -12,19 +13,24 @@ from rackinsert_ros.scoring.evaluator import TrialResult
 _LARGEST = (448, 448)  # pixels
 
 
-def last_images(run: Run, trial: TrialResult) -> dict[str, str] | str:
-    """A `data:` address for each camera's name, or the reason why they cannot be rendered here.
+@dataclass(frozen=True)
+class LastImages:
+    addresses: dict[str, str] = field(default_factory=dict)  # `data:` ones, by camera
+    caveat: str = ""  # that they are a reconstruction, or why they cannot be rendered here
 
-    There are none for an inserted trial, for a suite without cameras, or for hardware.
-    """
+
+def last_images(run: Run, trial: TrialResult) -> LastImages:
+    """There are none for an inserted trial, for a suite without cameras, or for hardware."""
     setup = run.setup
     if trial["outcome"] == "inserted" or not setup.suite.cameras or setup.hardware:
-        return {}
+        return LastImages()
     try:
-        images = dict(run.images(trial["index"]).at(-1).images)
+        stored = run.images(trial["index"])
+        images = dict(stored.at(-1).images)
     except RackInsertError as error:
-        return f"the last images are left out: {error}"
-    return {name: _address(Image.fromarray(pixels)) for name, pixels in images.items()}
+        return LastImages(caveat=f"the last images are left out: {error}")
+    addresses = {name: _address(Image.fromarray(pixels)) for name, pixels in images.items()}
+    return LastImages(addresses, stored.reconstruction)
 
 
 def _address(image: Image.Image) -> str:

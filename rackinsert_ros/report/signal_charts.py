@@ -18,8 +18,7 @@ _LARGEST = 1e300  # an axis to anything larger would overflow
 def draw_signals(signals: Mapping[str, Array], background: Chart) -> tuple[list[Chart], list[str]]:
     """Charts of the wrench and the logs, and the names of the logs beyond `MAX_LOGS`.
 
-    Each chart takes its time axis and its first marks from `background`. A trial of format
-    version 1 has neither a wrench nor logs.
+    Each chart takes its time axis and its first marks from `background`.
     """
     time, charts = signals["time"], []
     if "wrench" in signals:

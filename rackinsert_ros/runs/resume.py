@@ -58,7 +58,7 @@ def check_can_resume(run: Run) -> None:
     if version != BENCHMARK_VERSION:
         raise InputError(
             f"{run.path} is of benchmark version {version}, and this release runs version "
-            f"{BENCHMARK_VERSION}, in which a seed gives another trial; start a new run"
+            f"{BENCHMARK_VERSION}, in which a seed gives another trial; start again in a new folder"
         )
 
 

@@ -54,7 +54,7 @@ def forced_line(trials: list[TrialResult]) -> str | None:
 
 def jump_line(trials: list[TrialResult]) -> str | None:
     """The first of the evaluator's warnings, and how many more trials have one."""
-    warned = [trial for trial in trials if trial.get("warnings")]
+    warned = [trial for trial in trials if trial["warnings"]]
     if not warned:
         return None
     more = f" (and {len(warned) - 1} more)" if len(warned) > 1 else ""
@@ -72,9 +72,9 @@ def as_assignments(values: dict[str, Any]) -> str:
 def knowledge_lines(results: dict[str, Any]) -> list[str]:
     """What the run did to show the truth to its controller, or to hide it."""
     settings = results["settings"]
-    if settings["setup"].get("ground_truth"):
+    if settings["setup"]["ground_truth"]:
         return [GROUND_TRUTH]
-    if not settings.get("sealed"):
+    if not settings["sealed"]:
         return []
     if SEALED_SEED in results:
         return ["sealed: the seed is withheld until every trial has run"]
@@ -102,7 +102,7 @@ def summary_lines(run: Path, results: dict[str, Any], trials: list[TrialResult])
     lines = [success_line(summary)]
     if summary["false_claims"]:
         lines.append(f"false claims of SUCCESS: {summary['false_claims']}")
-    if changes := results["settings"].get("suite_changes"):
+    if changes := results["settings"]["suite_changes"]:
         lines.append(f"the suite was changed: {as_assignments(changes)}")
     if not summary["success_ci95"] and len(trials) > 1:
         lines.append("this suite draws nothing: these are one trial repeated, so no interval")

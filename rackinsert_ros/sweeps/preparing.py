@@ -12,10 +12,10 @@ from rackinsert_ros.config import user_path, validate
 from rackinsert_ros.control.host import absolute_name
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.lock import lock_folder
-from rackinsert_ros.runs.folder.reader import RESULTS
+from rackinsert_ros.runs.folder.reader import RESULTS, Run
 from rackinsert_ros.runs.folder.writer import awaits_first_trial, check_free, create_run, new_folder
 from rackinsert_ros.runs.interrupts import uninterrupted
-from rackinsert_ros.runs.resume import find_resumed
+from rackinsert_ros.runs.resume import check_can_resume, find_resumed
 from rackinsert_ros.runs.settings import RunOptions, RunSettings, storable_values
 from rackinsert_ros.runs.workers.python_objects import PythonObjects
 from rackinsert_ros.sweeps.controllers import SweptController
@@ -52,10 +52,18 @@ def find_plan(request: Request) -> tuple[Path | None, Plan]:
         folder = sweep_folder(out if resume is True else resume)
         if out and user_path(out) != folder:
             raise InputError("--resume goes on in the sweep's own folder; leave out --out")
-        plan = _extended(read_plan(folder), request)
+        stored = read_plan(folder)
+        _check_runs_can_resume(folder, stored)
+        plan = _extended(stored, request)
     check_size([plan.controllers, *plan.vary.values()])
     _check_no_object_varies(plan, request)
     return folder, plan
+
+
+def _check_runs_can_resume(folder: Path, plan: Plan) -> None:
+    for point in plan.points():
+        if (folder / point.folder / RESULTS).exists():
+            check_can_resume(Run(folder / point.folder, warn=False, needs_seed=False))
 
 
 def _check_no_sweep(folder: Path) -> Path:

@@ -22,7 +22,7 @@ def test_with_no_run_it_plays_the_first_trial_of_the_newest(
     monkeypatch.setattr(viewer, "play", lambda clip, speed: played.append((clip.title, speed)))
     assert command(capsys, "replay") == (0, "", "")
     assert command(capsys, "replay", "runs/b", "--trial", 3, "--speed", 0.5) == (0, "", "")
-    assert played == [("trial 0, seed 0, port sc1", 1), ("trial 3, seed 3, port hole_top", 0.5)]
+    assert played == [("trial 0, seed 0, port sfp0", 1), ("trial 3, seed 3, port hole_top", 0.5)]
 
 
 def test_a_trial_gets_a_bag_once(capsys, cell):

@@ -119,10 +119,10 @@ def test_set_and_param_change_single_keys_and_the_truth_is_declared(tmp_path, ca
     assert main(["run", *flags, "--resume"]) == 0
 
 
-def test_a_launch_argument_holds_several_keys_and_text_like_no_gets_a_warning(caplog):
+def test_a_launch_argument_holds_several_keys_and_no_is_a_switch():
     options = RunOptions(set="friction=[0.3, 0.5] noise.force=1,noise.joint=0", param="search=no")
     assert options.set == {"friction": [0.3, 0.5], "noise": {"force": 1, "joint": 0}}
-    assert "search: 'no' is text in YAML 1.2; write false" in caplog.text
+    assert options.param == {"search": False}
 
 
 def test_a_users_scene_and_a_controller_in_a_module(tmp_path):

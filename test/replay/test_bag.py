@@ -15,7 +15,6 @@ from support.bags import START_NS, TICKS, bag_of, by_topic, markers_in, raw_mess
 from support.processes import CHECKOUT
 
 from rackinsert_ros import Pose
-from rackinsert_ros.engine.repeat import simulate_again
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.replay import bag as trial_bag
@@ -184,7 +183,7 @@ def test_a_users_own_type_is_defined_in_the_bag(tmp_path, monkeypatch):
 
 def test_a_stored_trial_gives_the_bag_that_the_recorder_writes(stored, topics, tmp_path):
     run = Run(stored[0])
-    export_bag(tmp_path / "new" / "again", run, simulate_again(run.setup, run.record(0)))
+    export_bag(tmp_path / "new" / "again", run, run.in_scene(0))
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["again"]
     again = by_topic(tmp_path / "new" / "again")
     shift = START_NS - FIRST_START_NS
@@ -199,16 +198,17 @@ def test_a_stored_trial_gives_the_bag_that_the_recorder_writes(stored, topics, t
 
 
 def test_an_export_overwrites_nothing_and_leaves_no_part(stored, bag, tmp_path, monkeypatch):
-    run, log = Run(stored[0]), stored[1]
+    run = Run(stored[0])
+    trial = run.in_scene(0)
     with pytest.raises(InputError, match="already exists"):
-        export_bag(bag, run, log)
+        export_bag(bag, run, trial)
     with pytest.raises(InputError, match=r"cannot write .*; choose another folder"):
-        export_bag(run.path / "results.json" / "bag", run, log)
+        export_bag(run.path / "results.json" / "bag", run, trial)
 
     def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(trial_bag.SceneView, "markers", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        export_bag(tmp_path / "bag", run, log)
+        export_bag(tmp_path / "bag", run, trial)
     assert not list(tmp_path.iterdir())

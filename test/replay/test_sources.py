@@ -9,22 +9,12 @@ from support.stored import GANTRY, stored_run
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.replay import views
 from rackinsert_ros.replay.sources import trace_clip, trial_clip
-from rackinsert_ros.runs.folder.archive import load_record, save_record
 from rackinsert_ros.runs.folder.reader import Run
 
 
 @pytest.fixture
 def cell(tmp_path_factory, tmp_path):
     return stored_run(tmp_path_factory, "cell", tmp_path / "cell")
-
-
-def unrecord(run, column="tip", rows=0, nudge=0.0):
-    folder = run / "trials" / "0001"
-    record = load_record(folder / "frames.npz")
-    record.history.columns[column][rows, 0] += nudge
-    save_record(folder / "frames.npz", record, recorded=False, run_id=Run(run).results["id"])
-    (folder / "trace.csv").unlink()
-    (folder / "scene.xml").unlink()
 
 
 def keep_columns(trace, path, wanted):
@@ -36,31 +26,14 @@ def keep_columns(trace, path, wanted):
     return path
 
 
-def test_a_trial_that_was_not_recorded_is_the_same_simulated_again(cell):
+def test_a_trial_that_was_not_recorded_replays_the_same(cell):
     recorded = trial_clip(Run(cell), 1, None, pytest.fail)
-    unrecord(cell)
-    again = trial_clip(Run(cell), 1, None, pytest.fail)
+    (cell / "trials/0001/trace.csv").unlink()
+    (cell / "trials/0001/scene.xml").unlink()
+    unrecorded = trial_clip(Run(cell), 1, None, pytest.fail)
     assert np.ptp(recorded.depth) > 0.005
     for name in ("time", "qpos", "stage", "depth", "force", "mouth", "verdict"):
-        np.testing.assert_array_equal(getattr(again, name), getattr(recorded, name))
-
-
-@pytest.mark.parametrize(
-    ("column", "rows", "part"),
-    [("requested/tcp_pose", slice(None), "plug"), ("tip", 5, "plug"), ("mouth", 5, "port")],
-)
-def test_a_trial_that_goes_another_way_is_refused(cell, column, rows, part):
-    unrecord(cell, column, rows, nudge=0.001)
-    with pytest.raises(InputError, match=f"the {part} of trial 1 is up to 1.0"):
-        trial_clip(Run(cell), 1, None, pytest.fail)
-
-
-def test_a_trial_that_drifts_a_little_is_shown_with_its_drift(cell):
-    unrecord(cell, "tip", 5, nudge=0.0001)
-    warnings = []
-    trial_clip(Run(cell), 1, None, warnings.append)
-    assert len(warnings) == 1
-    assert "the plug of trial 1 is up to 0.10 mm" in warnings[0]
+        np.testing.assert_array_equal(getattr(unrecorded, name), getattr(recorded, name))
 
 
 @pytest.mark.parametrize("kind", ["cell", "gantry"])

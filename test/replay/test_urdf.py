@@ -204,6 +204,5 @@ def test_check_urdf_accepts_it(scene, tmp_path):
 
 
 def test_it_is_the_same_whatever_the_seed_and_the_plug():
-    suite = load_suite("uncertain")
-    suites = [suite.model_copy(update={"connectors": (name,)}) for name in ("sfp", "sc")]
+    suites = [load_suite("uncertain", changes={"connectors": name}) for name in ("sfp", "sc")]
     assert len({described(each, seed)[1].urdf() for seed, each in enumerate(suites)}) == 1

@@ -9,6 +9,7 @@ from support.processes import CHECKOUT
 from support.stored import command, edit_results, stored_run
 
 from rackinsert_ros import Command, evaluate
+from rackinsert_ros.frames import BENCHMARK_VERSION
 from rackinsert_ros.report import charts
 from rackinsert_ros.report.failures import Draws
 from rackinsert_ros.report.pages import percent
@@ -37,8 +38,9 @@ def test_the_report_of_a_run_has_its_figures(run):
     assert f"{8 - len(failed)} of 8 95% interval {low:.1%} to {high:.1%}" in page.text
     for name, key in (("2: performance", "tier2"), ("3: insertion", "tier3"), ("Total", "total")):
         assert page.row(name)[0] == f"{np.mean([trial[key] for trial in trials]):.2f}"
-    assert page.row("custom")[:2] == ["8", str(len(failed))]
+    assert page.row("custom")[:2] == ["8", f"{1 - len(failed) / 8:.1%}"]
     assert page.row("missed")[:2] == ["claimed SUCCESS", str(len(failed))]
+    assert f"benchmark version {BENCHMARK_VERSION}" in page.text
     assert f"False claims {len(failed)} said SUCCESS" in page.text
     cells = [cell.split("/") for cell in page.row("Socket error, x (mm)")[1:-1]]
     assert np.sum(np.array(cells, int), axis=0).tolist() == [len(failed), 8]

@@ -51,21 +51,17 @@ def test_each_row_is_one_instant_of_the_stored_scene(record, rows):
         assert data.site("plug_tip").xpos == pytest.approx(tip, abs=1e-8)
 
 
-@pytest.mark.parametrize("recorded", [True, False])
-def test_the_archive_keeps_every_bit(record, tmp_path, recorded):
-    save_record(tmp_path / "frames.npz", record, recorded)
-    loaded = load_record(tmp_path / "frames.npz", record.info.scene_xml)
+def test_the_archive_keeps_every_bit(record, tmp_path):
+    save_record(tmp_path / "frames.npz", record, "id", sealed=False, with_scene=True)
+    loaded = load_record(tmp_path / "frames.npz")
     assert (loaded.info.to_dict(), loaded.ending) == (record.info.to_dict(), record.ending)
-    expected = dict(record.history.columns)
-    if not recorded:
-        del expected["qpos"]
-    np.testing.assert_equal(loaded.history.columns, expected)
+    np.testing.assert_equal(loaded.history.columns, record.history.columns)
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"format_version": 3}', "format version 3.*upgrade"),
+        ('{"format_version": 4}', "format version 4.*upgrade"),
         ('{"format_version": 1, "tri', "is damaged"),
         ("[]", "not the results of a RackInsert run"),
     ],

@@ -42,9 +42,11 @@ def test_its_profile_has_no_penalty_that_came_later(run):
 
 
 @pytest.mark.parametrize("index", [0, 1])
-def test_it_replays_as_recorded_and_simulated_again(run, index):
+def test_it_replays_as_recorded_or_as_a_reconstruction(run, index):
     assert run.is_recorded(index) == (index == 0)
-    clip = sources.trial_clip(run, index, None, pytest.fail)
+    warnings = []
+    clip = sources.trial_clip(run, index, None, warnings.append)
+    assert len(warnings) == index
     assert clip.verdict.startswith("inserted")
     assert clip.depth[-1] == pytest.approx(run.trial(index)["axial_depth"], abs=1e-5)
 

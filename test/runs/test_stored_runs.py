@@ -13,9 +13,8 @@ from support.stored import edit_results
 
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.replay import sources
-from rackinsert_ros.runs.folder.formats import migrated_settings
+from rackinsert_ros.runs.folder.migrations.results import migrated_settings
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.folder.writer import library_versions
 
 
 @pytest.fixture
@@ -34,12 +33,14 @@ def test_it_scores_as_it_did(run, capsys):
         assert {key: now[key] for key in then} == pytest.approx(then, abs=1e-9)
 
 
-@pytest.mark.parametrize("source", ["recorded", "simulated again", "trace"])
+@pytest.mark.parametrize("source", ["recorded", "unrecorded", "trace"])
 def test_it_replays(run, source):
+    warnings = []
     if source == "trace":
         clip = sources.trace_clip(run / "trials/0000/trace.csv", None, pytest.fail)
     else:
-        clip = sources.trial_clip(Run(run), int(source != "recorded"), None, pytest.fail)
+        clip = sources.trial_clip(Run(run), int(source != "recorded"), None, warnings.append)
+    assert len(warnings) == (source == "unrecorded")
     assert (len(clip.time), clip.stage[-1]) == (57, "SUCCESS")
     assert clip.depth[-1] == pytest.approx(0.0453, abs=1e-4)
 
@@ -58,15 +59,17 @@ def test_its_bag_has_every_tick(run):
 @pytest.mark.parametrize("index", range(3))
 def test_an_unrecorded_trial_of_uncertain_replays_in_its_own_scene(index):
     stored = Run(CHECKOUT / "test/data/run_v1_uncertain")
-    clip = sources.trial_clip(stored, index, None, pytest.fail)
+    warnings = []
+    clip = sources.trial_clip(stored, index, None, warnings.append)
+    assert f"trial {index} is a reconstruction" in warnings[0]
     assert clip.stage[-1] == "SUCCESS"
     assert clip.depth[-1] == pytest.approx(stored.trial(index)["axial_depth"], abs=1e-5)
 
 
 def test_its_settings_take_nothing_from_todays_defaults():
-    """If this fails after a key was added, give its release-1 value in `formats._LACKED_BY`."""
+    """If this fails after a key was added, give its earlier value in `migrations/results.py`."""
     stored = Run(CHECKOUT / "test/data/run_v1_uncertain")
-    migrated = migrated_settings(stored.results["settings"], 1)
+    migrated = migrated_settings(stored.results)
     assert migrated == stored.settings.model_dump(mode="json")
 
 
@@ -75,30 +78,3 @@ def test_no_rule_of_todays_suite_closes_it(run):
         results["settings"]["setup"]["suite"] |= {"friction": [20.0, 0.0], "ports": ["retired"]}
 
     assert Run(edit_results(run, outdate)).settings.setup.suite.friction == (20, 0)
-
-
-def test_it_resumes_and_its_own_trials_stay(run):
-    def interrupt(results):
-        results["finished"] = False
-        results["versions"] |= library_versions() | {"rackinsert": "0.1.0"}
-        results["versions"].pop("controller", None)
-        results["trials"].pop()
-
-    before = Run(run).trials
-    first = (run / "trials/0000/frames.npz").read_bytes()
-    assert main(["run", "--resume", str(edit_results(run, interrupt))]) == 0
-    resumed = Run(run)
-    assert resumed.results["first_versions"]["rackinsert"] == "0.1.0"
-    assert resumed.results["format_version"] == 3 and resumed.results["finished"]
-    assert resumed.trials[0] == before[0] and not resumed.problems
-    assert resumed.trials[1]["total"] == pytest.approx(before[1]["total"], abs=1e-6)
-    assert (run / "trials/0000/frames.npz").read_bytes() == first
-    assert "wrench" in resumed.signals(1) and "wrench" not in resumed.signals(0)
-
-
-def test_it_does_not_resume_with_another_releases_shipped_controller(run, capfd):
-    def outdate(results):
-        results["versions"] |= library_versions() | {"rackinsert": "0.1.0", "controller": "as then"}
-
-    assert main(["run", "--resume", str(edit_results(run, outdate)), "--trials=3"]) == 2
-    assert "the controller differs" in capfd.readouterr().err

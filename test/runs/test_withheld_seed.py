@@ -12,7 +12,6 @@ from support.runs import content, error_line, stored_count
 from rackinsert_ros import evaluate, load_run, load_sweep, sweep
 from rackinsert_ros.cli.main import main
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.runs.folder.archive import load_record, save_record
 
 SEED = 3141592653589000
 DIGITS = str(SEED)[:-3]  # which the seeds of all the trials share
@@ -114,9 +113,7 @@ def test_a_killed_run_shows_no_seed_and_resumes(searcher, tmp_path, monkeypatch,
 
 def test_a_finished_run_withholds_its_seed_again_from_more_trials(searcher, tmp_path):
     run = evaluate(searcher, seed=SEED, **BRIEF)
-    archive = run.path / "trials/0000/frames.npz"
-    save_record(archive, load_record(archive, seed=SEED), True, run.results["id"])  # as release 2
-    assert showing_seed(run.path) == {"results.json", "report.html", "frames.npz"}
+    assert showing_seed(run.path) == {"results.json", "report.html"}
     before = content(run.path)
 
     (tmp_path / "searcher.py").write_text("raise ImportError")

@@ -8,21 +8,34 @@ import numpy as np
 from support.processes import CHECKOUT, rackinsert
 
 from rackinsert_ros.cli.main import main
-from rackinsert_ros.runs.folder.formats import migrate_trial
+from rackinsert_ros.runs.folder.migrations.results import migrate_trial
 from rackinsert_ros.scoring.summary import summarise
 
 GANTRY = CHECKOUT / "examples" / "gantry"
 _SUITES = {
     # The peg has 0.5 mm of room on each side, so some trials miss.
-    "gantry": (GANTRY / "suite.yaml").read_text() + "errors: {socket_position: 0.0009}\n",
+    "gantry": (GANTRY / "suite.yaml").read_text()
+    + "errors: {socket_position: 0.0009}\nconnectors: [sturdy.yaml]\n",
     "cell": "extends: uncertain\ntime_limit: 0.6\n",
 }
+_STURDY = """
+outline: {circle: 0.01}
+depth: 0.03
+clearance: 0.001
+mating_force: 0
+latch: false
+link_up_time: null
+damage_force: 1000
+side_force_limit: 1000
+bending_limit: 100
+"""
 
 
 @functools.cache
 def _made(base, kind):
     (folder := base / f"stored-{kind}").mkdir(exist_ok=True)
     shutil.copy(GANTRY / "scene.xml", folder)
+    (folder / "sturdy.yaml").write_text(_STURDY)  # a miss does not break it
     (folder / "suite.yaml").write_text(_SUITES[kind])
     controller = f"{CHECKOUT}/examples/python/straight.py:Straight"
     options = f"--suite suite.yaml --trials {8 if kind == 'gantry' else 2} --out run"

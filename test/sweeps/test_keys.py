@@ -41,12 +41,12 @@ def test_bad_values_are_named(given, message):
         varied_values(given)
 
 
-def test_a_key_goes_to_the_suite_the_controller_or_the_boards_latency():
+def test_a_key_goes_to_the_suite_or_to_the_controller():
     base = RunOptions(suite="uncertain", set=["noise.force=1", "noise.joint=0"], param=["a.b=1"])
     values = {"noise.force": 2, "a.c": 3, "param.friction": 4, "latency": 0.04}
     options = with_values(base, values)
-    assert options.set == {"noise": {"force": 2, "joint": 0}}
-    assert (options.param, options.latency) == ({"a": {"b": 1, "c": 3}, "friction": 4}, 0.04)
+    assert options.set == {"noise": {"force": 2, "joint": 0}, "latency": 0.04}
+    assert (options.param, options.latency) == ({"a": {"b": 1, "c": 3}, "friction": 4}, 0)
     rack = with_values(base, {"latency": 0.04, "suite": "contact"})
     assert (rack.suite, rack.latency, rack.set["latency"]) == ("contact", 0, 0.04)
 

@@ -53,7 +53,7 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, ob
         flag = next(iter(options)).replace("_", "-")
         raise InputError(f"--{flag} applies only to --format lerobot")
     path = check_output(path, TABLE_FILE)
-    # Trials of two releases have different keys, and each row gets all, so that draws stay last.
+    # Each row gets the keys of all, so that the draws stay last.
     keys = dict.fromkeys(key for trial in trials for key in trial if key != "draws")
     rows = []
     for trial in trials:

@@ -113,7 +113,7 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
 def _settings_of(results: dict[str, Any]) -> RunSettings:
     if SEALED_SEED in results:
         results = with_seed(results, 0)  # `_unsealed` replaces it
-    return read_settings(migrated_settings(results["settings"], results["format_version"]))
+    return read_settings(migrated_settings(results))
 
 
 def _unsealed(results: dict[str, Any], settings: RunSettings) -> tuple[dict[str, Any], RunSettings]:

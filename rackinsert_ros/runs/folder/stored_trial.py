@@ -16,10 +16,26 @@ from rackinsert_ros.world.suite import Names, Suite
 
 @dataclass(frozen=True, eq=False)
 class StoredTrial:
+    """`rebuilt_poses` and `rebuilt_readings` say how those were made, if they were not stored."""
+
     record: TrialRecord
     scene: SceneModel
-    reconstruction: str = ""
-    """A sentence on what was rebuilt, if an earlier format did not store all of it."""
+    rebuilt_poses: str = ""
+    rebuilt_readings: str = ""
+
+    @property
+    def reconstruction(self) -> str:
+        """A sentence on all that was rebuilt. It is empty if nothing was."""
+        return self._sentence(self.rebuilt_poses, self.rebuilt_readings)
+
+    @property
+    def visible_reconstruction(self) -> str:
+        """Likewise, for a picture, which shows no readings."""
+        return self._sentence(self.rebuilt_poses)
+
+    def _sentence(self, *parts: str) -> str:
+        rebuilt = "; ".join(filter(None, parts))
+        return rebuilt and f"trial {self.record.info.index} is a reconstruction: {rebuilt}"
 
 
 def stored_scene(suite: Suite, info: TrialInfo) -> SceneModel:
@@ -64,7 +80,8 @@ class StoredImages:
     """What the cameras saw in one trial, rendered again. A run folder keeps no pixels.
 
     Attributes:
-        reconstruction: as for `StoredTrial`. With one, the images are close to those seen.
+        reconstruction: empty if these are the images that the controller saw. Otherwise a
+            sentence that says how the trial was rebuilt.
 
     Raises:
         InputError: The trial had no cameras, or real ones.
@@ -74,7 +91,7 @@ class StoredImages:
         info = trial.record.info
         check_has_images(setup, info.index)
         assert setup.suite.cameras is not None
-        self.reconstruction = trial.reconstruction
+        self.reconstruction = trial.visible_reconstruction
         self._times = trial.record.history.time
         self._qpos = trial.record.history.qpos
         data = data_at_home(trial.scene.model)

@@ -8,7 +8,7 @@ from rackinsert_ros.config import user_path
 from rackinsert_ros.control.policy.options import PolicyOptions
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
-from rackinsert_ros.runs.folder.migrations.results import migrated_suite_file
+from rackinsert_ros.runs.folder.migrations.results import migrated_dataset_keywords
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.scoring.evaluator import TrialResult
 
@@ -70,6 +70,4 @@ def dataset_keywords(dataset: str | Path) -> dict[str, Any]:
     files = {
         name: str(folder / str(keywords[name])) for name in _SETTINGS_FILES if name in keywords
     }
-    if "suite" in files and "format_version" not in description:
-        return keywords | files | {"suite": "nominal", "set": migrated_suite_file(files["suite"])}
-    return keywords | files
+    return migrated_dataset_keywords(keywords | files, description.get("format_version"))

@@ -46,25 +46,26 @@ _GRADED_TERMS = ["progress", "gentleness", "seating_time", "capped_contact_penal
 
 
 def migrate_results(results: dict[str, Any]) -> None:
-    """Add the keys that an earlier format lacks, outside its `settings`, which stay as stored."""
+    """Add the keys that an earlier format lacks. What it stored stays as it is."""
     if results["format_version"] == FORMAT_VERSION:
         return
+    if results["format_version"] == 1:
+        results["settings"] = merged(_LACKED_BY_1, results["settings"])
     results["benchmark_version"] = _BENCHMARK_VERSION
     for trial in results["trials"]:
         migrate_trial(trial)
     results["summary"] = results["summary"] | count_mishaps(results["trials"])
 
 
-def migrated_settings(stored: dict[str, Any], version: int) -> dict[str, Any]:
-    """The `settings` of format `version`, as today's format would hold them.
+def migrated_settings(results: dict[str, Any]) -> dict[str, Any]:
+    """The `settings` of what `migrate_results` left, in the shape that today's format has.
 
     Raises:
         InputError: they lack a key that their format has.
     """
-    if version == FORMAT_VERSION:
+    stored: dict[str, Any] = results["settings"]
+    if results["format_version"] == FORMAT_VERSION:
         return stored
-    if version == 1:
-        stored = merged(_LACKED_BY_1, stored)
     try:
         suite = stored["setup"]["suite"]
         profile = _profile(stored["profile"], suite["cell"])
@@ -83,10 +84,19 @@ def migrate_trial(trial: dict[str, Any]) -> None:
     trial.setdefault("false_claim_penalty", 0.0)
 
 
-def migrated_suite_file(path: str) -> dict[str, Any]:
-    """Every key of today's suite, from a file in which a dataset of format 2 kept all of its own."""
+def migrated_dataset_keywords(keywords: dict[str, Any], version: int | None) -> dict[str, Any]:
+    """Those of an exported dataset. One of format 2 names no `version`.
+
+    Its suite's file has every key of that time, so the keys are given in place of the file.
+
+    Raises:
+        InputError: that file is damaged.
+    """
+    if version is not None or "suite" not in keywords:
+        return keywords
+    path = Path(keywords["suite"])
     try:
-        return _suite(read_yaml(Path(path)))
+        return keywords | {"suite": "nominal", "set": _suite(read_yaml(path))}
     except (KeyError, TypeError) as error:
         raise InputError(f"{path}: {error} is missing or wrong; export the run again") from error
 

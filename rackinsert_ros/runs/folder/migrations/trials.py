@@ -12,19 +12,24 @@ import numpy as np
 
 from rackinsert_ros.engine.sensors.cameras import draw_true_cameras
 from rackinsert_ros.engine.setup import TrialSetup
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import REQUESTED, History, TrialInfo, TrialRecord
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.runs.folder.stored_trial import StoredTrial, stored_scene
 from rackinsert_ros.world.cells import Known, build_scene
 from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.kinematics import Kinematics
-from rackinsert_ros.world.models import data_at_home, names_of, site_pose
+from rackinsert_ros.world.models import data_at_home, names_of, read_mjcf, site_pose
 from rackinsert_ros.world.parts.cable import drape_rod
 from rackinsert_ros.world.parts.fixture_file import TaskBoardFile
 from rackinsert_ros.world.parts.tool import SLIP_JOINTS
 from rackinsert_ros.world.scene import SceneModel
 from rackinsert_ros.world.scene_parts import describe_arm
 from rackinsert_ros.world.suite import Names, Suite
+
+_IN_TODAYS_CELL = "today's model of its cell is posed from the stored draws, joints and tip"
+_IN_OWN_SCENE = "the arm and the plug are posed from the stored joints and tip, and all else rests"
+_READINGS = "its readings are rebuilt without noise, with each contact force along the port's axis"
 
 
 def migrated_trial(setup: TrialSetup, record: TrialRecord, scene_file: Path) -> StoredTrial:
@@ -38,24 +43,25 @@ def migrated_trial(setup: TrialSetup, record: TrialRecord, scene_file: Path) -> 
     suite = setup.suite
     info = _with_names_and_cameras(record.info, suite)
     columns = dict(record.history.columns)
-    rebuilt = []
-    if suite.scene is None and (suite.user_model or not scene_file.exists()):
-        scene: SceneModel = _rebuilt_scene(suite, info, record.history)
-        columns.pop("qpos", None)  # whose order is that of the scene that it had
+    poses = ""
+    readings = ""
+    if suite.scene is not None:
+        scene = stored_scene(suite, info)
+    elif scene_file.exists() and not suite.user_model:  # with a user's arm, it may not compile
+        scene = _recorded_scene(suite, info, scene_file)
     else:
-        text = scene_file.read_text("utf-8", "replace") if scene_file.exists() else ""
-        scene = stored_scene(suite, replace(info, scene_xml=text))
+        scene = _rebuilt_scene(suite, info, record.history)
+        columns.pop("qpos", None)  # whose order is that of the scene that it had
     info = replace(info, scene_xml=scene.xml)
     if "qpos" not in columns:
         columns["qpos"] = _rebuilt_states(scene, record.history, trusts_joints=not setup.robot)
-        rebuilt.append("its poses from the stored draws, joints and tip")
+        poses = _IN_OWN_SCENE if suite.scene else _IN_TODAYS_CELL
     if "joint_positions" not in columns:
         info = _with_whole_task(info, suite, scene)
         columns |= _rebuilt_observations(scene, info, History(**columns))
         columns[f"{REQUESTED}/joint_positions"] = _rebuilt_requests(record.history, setup)
-        rebuilt.append("its readings without noise, with each contact force along the port's axis")
-    note = f"trial {info.index} is a reconstruction: {', and '.join(rebuilt)}" if rebuilt else ""
-    return StoredTrial(TrialRecord(info, History(**columns), record.ending), scene, note)
+        readings = _READINGS
+    return StoredTrial(TrialRecord(info, History(**columns), record.ending), scene, poses, readings)
 
 
 def _with_names_and_cameras(info: TrialInfo, suite: Suite) -> TrialInfo:
@@ -70,6 +76,15 @@ def _with_names_and_cameras(info: TrialInfo, suite: Suite) -> TrialInfo:
     if suite.cameras:
         cameras = draw_true_cameras(suite.cameras, Draws(info.seed, info.draws))
     return replace(info, scene_names=names.model_dump(), true_cameras=cameras)
+
+
+def _recorded_scene(suite: Suite, info: TrialInfo, path: Path) -> SceneModel:
+    try:
+        return stored_scene(suite, replace(info, scene_xml=read_mjcf(path)))
+    except InputError as error:
+        raise InputError(
+            f"{path} is damaged; copy the run again, or delete it to see a reconstruction"
+        ) from error
 
 
 def _rebuilt_scene(suite: Suite, info: TrialInfo, history: History) -> SceneModel:
