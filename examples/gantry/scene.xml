@@ -5,7 +5,7 @@
   <option timestep="0.002" integrator="implicitfast" cone="elliptic"/>
 
   <default>
-    <!-- With MuJoCo's default softness, a peg that misses the hole sinks through the rim. -->
+    <!-- Softer contacts would be stiffened when the scene is run. -->
     <geom type="box" solref="0.004 1" solimp="0.99 0.999 0.0005" friction="0.4" rgba="0.7 0.72 0.75 1"/>
     <site size="0.001"/>
     <default class="slide">

@@ -12,7 +12,7 @@ from rackinsert_ros.robot.hardware.reset import ask_on_terminal
 from rackinsert_ros.world.simulation import Simulation
 
 
-class Arm:
+class ConfiguredArm:
     """In simulation. It takes the servos' present set points for its last command."""
 
     def __init__(self, simulation: Simulation, setup: TrialSetup, rng: np.random.Generator) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rackinsert_ros.engine.arm import Arm
+from rackinsert_ros.engine.arm import ConfiguredArm
 from rackinsert_ros.engine.arm_config import WRENCH, arm_config
 from rackinsert_ros.engine.real_arm import scene_at_real_socket
 from rackinsert_ros.engine.sensors.real_cameras import check_real_cameras
@@ -41,7 +41,7 @@ def check_setup(setup: TrialSetup, seed: int, may_render: bool = True) -> None:
         check_real_cameras(setup.suite.cameras, setup.robot)
     simulated = setup.model_copy(update={"hardware": False})
     try:
-        Arm(simulation, simulated, np.random.default_rng(0)).sense()
+        ConfiguredArm(simulation, simulated, np.random.default_rng(0)).sense()
     except SafetyError as error:
         raise InputError(f"robot config: at rest, {error}; allow for the tool's weight") from error
     if setup.hardware:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rackinsert_ros.contract import Command
-from rackinsert_ros.engine.arm import Arm
+from rackinsert_ros.engine.arm import ConfiguredArm
 from rackinsert_ros.engine.commands.checks import ControllerError
 from rackinsert_ros.engine.kernels.command import COMMAND, JOINT_SPRING, OBSERVE, SERVO, TIP_SPRING
 from rackinsert_ros.engine.kernels.state import State
@@ -23,8 +23,9 @@ class Drive:
         command: the trial's `COMMAND`.
         simulation: the trial's, at its start.
         kinematics: for its nominal tip.
-        arm: gives its `Arm`, which a trial under an impedance alone never needs.
+        arm: gives its `ConfiguredArm`, which a trial under an impedance alone never needs.
         latency: ticks from a command to its effect. Until then the arm holds still.
+        is_real: whether the arm is hardware, which takes only positions and moves by itself.
     """
 
     def __init__(
@@ -32,8 +33,9 @@ class Drive:
         command: State,
         simulation: Simulation,
         kinematics: Kinematics,
-        arm: Callable[[], Arm],
+        arm: Callable[[], ConfiguredArm],
         latency: int,
+        is_real: bool,
     ) -> None:
         self._fields = {name: command.view(name) for name in COMMAND.names or ()}
         self._simulation = simulation
@@ -42,11 +44,10 @@ class Drive:
         self._targets = simulation.set_points()  # the latest, before limits
         self._in_flight = deque([Command(self._targets)] * latency)
         self._idle_servos: tuple[Array, Array] | None = None  # their gains and biases
-        self.is_real = False
-        """Whether the arm is hardware, which takes only positions and moves by itself."""
+        self._is_real = is_real
 
     @functools.cached_property
-    def _arm(self) -> Arm:
+    def _arm(self) -> ConfiguredArm:
         return self._get_arm()
 
     def send(self, request: Command) -> None:
@@ -56,10 +57,10 @@ class Drive:
             ControllerError: the arm cannot follow it.
             SafetyError: hardware has stopped.
         """
-        if request.gripper is not None:
-            self._simulation.set_gripper(closed=request.gripper)
         self._in_flight.append(request)
         command = self._in_flight.popleft()
+        if command.gripper is not None:
+            self._simulation.set_gripper(closed=command.gripper)
         if command.stiffness is None:
             self._send_positions(command)
         else:
@@ -70,7 +71,7 @@ class Drive:
             self._wake_servos()
         self._targets = self._joint_targets(command)
         self._arm.move(self._targets.tolist())
-        self._fields["kind"][0] = OBSERVE if self.is_real else SERVO
+        self._fields["kind"][0] = OBSERVE if self._is_real else SERVO
 
     def _joint_targets(self, command: Command) -> Array:
         if command.joint_positions is not None:
@@ -88,7 +89,7 @@ class Drive:
         return self._kinematics.inverse(Pose(tip.position + shift, turned.quaternion), near=limited)
 
     def _send_impedance(self, command: Command) -> None:
-        if self.is_real:
+        if self._is_real:
             raise ControllerError(
                 "this hardware takes only positions, so it cannot follow a command with stiffness; "
                 "leave that out, and yield to the wrench in the controller"

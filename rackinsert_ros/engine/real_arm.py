@@ -6,7 +6,7 @@ from collections import deque
 
 import numpy as np
 
-from rackinsert_ros.engine.arm import Arm
+from rackinsert_ros.engine.arm import ConfiguredArm
 from rackinsert_ros.engine.arm_config import WRENCH
 from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.reset_guard import ResetGuard
@@ -53,7 +53,7 @@ def scene_at_real_socket(setup: TrialSetup, seed: int) -> Scene:
     return scene
 
 
-class RealArm(Arm):
+class RealArm(ConfiguredArm):
     """Building one connects, moves the arm to the trial's start, and zeroes the wrist sensor.
 
     Raises:

@@ -3,11 +3,12 @@
 import functools
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rackinsert_ros.contract import Command, Observation
-from rackinsert_ros.engine.arm import Arm
+from rackinsert_ros.engine.arm import ConfiguredArm
 from rackinsert_ros.engine.commands.checks import (
     FINAL_STAGES,
     MAX_LOG_NAMES,
@@ -24,13 +25,22 @@ from rackinsert_ros.engine.sensors.real_cameras import RealCameras
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.ticker import Ticker
 from rackinsert_ros.engine.trial_info import describe
-from rackinsert_ros.engine.world import World
+from rackinsert_ros.engine.trial_state import TrialState
+from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.frames import Ending, Frame, Reason
 from rackinsert_ros.robot import SafetyError
 from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.draws import Draws
 from rackinsert_ros.world.kinematics import Kinematics
 from rackinsert_ros.world.simulation import DivergedError, Simulation
+
+
+class _Answer(NamedTuple):
+    """What the controller gave for a tick."""
+
+    stage: str = ""
+    request: Command | None = None
+    compute_time: float = 0.0
 
 
 class Trial:
@@ -69,7 +79,7 @@ class Trial:
         if suite.cameras:
             self.cameras = Cameras(scene, simulation.data, suite.cameras, self.info)
         self._image_source: Cameras | RealCameras | None = self.cameras
-        self._world = World(
+        self._state = TrialState(
             self._ticker.state(self._place),
             simulation,
             self.kinematics,
@@ -80,33 +90,35 @@ class Trial:
         if setup.hardware:
             self._connect(hardware or HardwareSession())
         latency = setup.latency_ticks + scene.latency_ticks
-        command = self._world.command
-        self._drive = Drive(command, simulation, self.kinematics, lambda: self.arm, latency)
-        self._drive.is_real = setup.hardware
+        command = self._state.command
+        self._drive = Drive(
+            command, simulation, self.kinematics, lambda: self.arm, latency, setup.hardware
+        )
 
         self._last_tick = math.ceil(suite.time_limit / suite.control_period - 1e-9)
         self._log_names: set[str] = set()
         self._tick = -1
-        # The stage, the request and its compute time: of the latest tick, and of the next.
-        self._latest: tuple[str, Command | None, float] = ("", None, 0.0)
-        self._next: tuple[str, Command | None, float] = self._latest
+        self._latest = _Answer()  # that led to the latest tick
+        self._next = _Answer()
         self._frame: Frame | None = None
         self.ending: Ending | None = None
         self.shot: Shot | None = None
         """The cameras' latest images."""
-        self._ticker.tick()
-        self._take_tick()
+        try:
+            self._take_tick(self._ticker.tick())
+        except DivergedError as error:
+            raise InputError(f"MuJoCo cannot step the scene: {one_line(error)}") from error
 
     def _connect(self, session: HardwareSession) -> None:
         self.arm = RealArm(self.simulation, self._setup, self.kinematics, session)
-        self._world.command.set(kind=OBSERVE)
+        self._state.command.set(kind=OBSERVE)
         if self._setup.suite.cameras:
             self._image_source = RealCameras(self.arm.robot, self._setup.suite.cameras)
 
     @functools.cached_property
-    def arm(self) -> Arm:
+    def arm(self) -> ConfiguredArm:
         """The robot config's limits and sensors."""
-        return Arm(self.simulation, self._setup, self._draws.stream("robot"))
+        return ConfiguredArm(self.simulation, self._setup, self._draws.stream("robot"))
 
     @property
     def frame(self) -> Frame:
@@ -117,7 +129,7 @@ class Trial:
                 for sensor in self._sensors
                 for name, values in zip(sensor.fields, sensor.read(), strict=True)
             }
-            self._frame = self._world.output.frame(self._tick, *self._latest, readings)
+            self._frame = self._state.output.frame(self._tick, *self._latest, readings)
             self._frame.ending = self.ending
         return self._frame
 
@@ -160,7 +172,7 @@ class Trial:
         try:
             request = self.held_command or checked(command, self.info.task)
             self._count_log_names(request)
-            self._next = request.stage or self._latest[0], request, compute_time
+            self._next = _Answer(request.stage or self._latest.stage, request, compute_time)
             self._drive.send(request)
         except ControllerError as error:
             self.end("controller_error", str(error))
@@ -177,16 +189,16 @@ class Trial:
     def collect(self, errors: dict[int, str]) -> None:
         """The part of `step` after the ticker's tick, which returned `errors`."""
         try:
-            if self._place in errors:
-                raise DivergedError(errors[self._place])
-            self._take_tick()
+            self._take_tick(errors)
         except DivergedError as error:
             self._end_by_fault("diverged", str(error))
         except SafetyError as error:
             self._end_by_fault("safety_stop", str(error))
 
-    def _take_tick(self) -> None:
-        self._world.after_tick(self._tick + 1)
+    def _take_tick(self, errors: dict[int, str]) -> None:
+        if self._place in errors:
+            raise DivergedError(errors[self._place])
+        self._state.after_tick(self._tick + 1)
         if self._setup.robot:
             self._sense_through_robot()
         self._tick += 1
@@ -200,7 +212,7 @@ class Trial:
 
     def _sense_through_robot(self) -> None:
         """Put the readings of the robot config's sensors in place of the ideal ones."""
-        output = self._world.output
+        output = self._state.output
         readings = output.view("readings")
         readings[:] = self.arm.sense(output.view("errors"))
         joints = readings[: len(self.info.task.joint_names)]
@@ -209,15 +221,15 @@ class Trial:
             output.view("forces")[:] = self.arm.contact_force
 
     def _ending(self) -> Ending | None:
-        if ending := self._world.ending():
+        if ending := self._state.ending():
             return ending
-        if self._latest[0] in FINAL_STAGES and not self._world.defers_success():
+        if self._latest.stage in FINAL_STAGES and not self._state.defers_success():
             return Ending("completed")
         return Ending("time_limit") if self._tick >= self._last_tick else None
 
     def _end_by_fault(self, reason: Reason, message: str) -> None:
         """A fault does not undo the damage that its tick had done by then."""
-        ending = self._world.ending()
+        ending = self._state.ending()
         if ending is None or ending.reason != "damaged":
             ending = Ending(reason, message)
         self.ending = None
@@ -228,7 +240,7 @@ class Trial:
         self._check_running()
         self.ending = Ending(reason, message)
         self._frame = replace(self.frame, ending=self.ending)
-        self._world.stop()
+        self._state.stop()
         if reason == "controller_error" and self._setup.hardware:
             self.arm.halt(f"the robot was stopped when trial {self.info.index} ended in {reason}")
         return self._frame

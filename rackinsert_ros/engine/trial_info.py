@@ -8,7 +8,6 @@ from rackinsert_ros.engine.sensors.cameras import draw_true_cameras
 from rackinsert_ros.frames import TrialInfo
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world.draws import Draws
-from rackinsert_ros.world.opening import measure_opening
 from rackinsert_ros.world.scene_parts import describe_arm
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import Suite
@@ -65,7 +64,7 @@ def describe(
         scene_xml=scene.xml,
         scene_names=scene.names.model_dump(mode="json"),
         true_cameras=true_cameras,
-        opening=measure_opening(simulation) if suite.scene else [],
+        opening=simulation.opening,
         limits=scene.connector.limits,
     )
 

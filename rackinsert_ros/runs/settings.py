@@ -102,6 +102,13 @@ class RunOptions(Config):
         if is_onnx(self.controller):
             cameras = suite.cameras.calibrations() if suite.cameras else {}
             check_onnx_controller(self.controller, parameters, cameras)
+        scoring = self.scoring or suite.scoring
+        profile = load_profile(scoring)
+        if self.hardware and "gentleness" in profile.terms:
+            raise InputError(
+                f"the profile {scoring} needs the loads on the plug, which hardware does not "
+                "measure; set scoring to default"
+            )
         resolved = {
             "seed": seed,
             "setup": setup,
@@ -109,8 +116,8 @@ class RunOptions(Config):
             "controller": absolute_name(self.controller),
             "controller_params": parameters,
             "record": self.record_on(self.hardware),
-            "scoring": self.scoring or suite.scoring,
-            "profile": load_profile(self.scoring or suite.scoring),
+            "scoring": scoring,
+            "profile": profile,
         }
         given = self.model_dump(include=set(RunSettings.model_fields))
         return validate(RunSettings, given | resolved)

@@ -84,6 +84,8 @@ class Profile(Config):
     def _terms_have_their_points(self) -> Self:
         if len(set(self.terms)) < len(self.terms):
             raise ValueError("terms: one is listed twice; remove it")
+        if {"contact_penalty", "capped_contact_penalty"} <= set(self.terms):
+            raise ValueError("terms: both contact penalties are listed; remove one")
         uses_graded = bool(set(self.terms) & set(get_args(GradedTerm)))
         if uses_graded and self.graded is None:
             raise ValueError("graded: the terms need it; give it, or start from the profile rack")

@@ -21,9 +21,11 @@ def seating_in(
         is_within_walls: false if the tip is known to have gone past the opening, or through a wall.
         is_seated: what the connector's latch says. None if it has nothing that could say.
     """
+    if not is_within_walls:
+        return "missed"
     if is_seated:
         return "inserted"
-    if not is_within_walls or not _is_aligned(port, profile):
+    if not _is_aligned(port, profile):
         return "missed"
     is_deep_enough = port.axial_depth >= port.socket_depth - profile.depth_tolerance
     if is_deep_enough and is_seated is None:

@@ -109,7 +109,8 @@ def _contact_penalty(measured: Measurements, profile: Profile, _: Points) -> flo
 
 
 def _capped_contact_penalty(measured: Measurements, profile: Profile, points: Points) -> float:
-    return 0.0 - min(profile.contact_penalty * measured.off_limits, points.tier2 + points.tier3)
+    earned = max(points.tier2 + points.tier3, 0.0)
+    return 0.0 - min(profile.contact_penalty * measured.off_limits, earned)
 
 
 def _graded(profile: Profile) -> Graded:

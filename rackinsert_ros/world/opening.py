@@ -5,26 +5,25 @@ import copy
 import mujoco
 import numpy as np
 
-from rackinsert_ros.world.scene_parts import FIXTURE
-from rackinsert_ros.world.simulation import Simulation
+from rackinsert_ros.frames import Port
+from rackinsert_ros.world.scene_parts import FIXTURE, Parts, colliding_geoms
 
 _DIRECTIONS = 32
 _DEPTHS = (0.1, 0.3, 0.5, 0.7, 0.9)  # shares of the port's depth
 _NO_WALL = 1e3  # m
 
 
-def measure_opening(simulation: Simulation) -> list[list[float]]:
+def measure_opening(
+    scene: mujoco.MjModel, data: mujoco.MjData, parts: Parts, port: Port
+) -> list[list[float]]:
     """From the port's axis to its walls, as vectors in the frame of the mouth's site.
 
     They go evenly round the axis, and each is the longest at any depth.
     """
-    model = copy.copy(simulation.model)
-    collides = (model.geom_contype | model.geom_conaffinity) != 0
-    collides[np.concatenate((model.pair_geom1, model.pair_geom2))] = True
-    is_wall = collides & (simulation.parts.roles[:-1] == FIXTURE)
+    model = copy.copy(scene)
+    is_wall = colliding_geoms(model) & (parts.roles[:-1] == FIXTURE)
     model.geom_rgba[:, 3] = is_wall  # rays pass through what is invisible
     model.geom_matid[:] = -1
-    port = simulation.target()
     axis = port.bottom - port.mouth.position
     turn = np.empty(4)
     mujoco.mju_quatZ2Vec(turn, axis)
@@ -34,8 +33,7 @@ def measure_opening(simulation: Simulation) -> list[list[float]]:
         direction = np.empty(3)
         mujoco.mju_rotVecQuat(direction, np.array((np.cos(angle), np.sin(angle), 0)), turn)
         distance = max(
-            mujoco.mj_ray(model, simulation.data, start, direction, None, True, -1, None)
-            for start in starts
+            mujoco.mj_ray(model, data, start, direction, None, True, -1, None) for start in starts
         )
         reach = direction * (distance if distance > 0 else _NO_WALL)
         vectors.append((reach @ port.mouth.rotation).tolist())

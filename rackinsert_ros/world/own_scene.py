@@ -57,6 +57,7 @@ def own_scene(path: Path, suite: Suite, draws: Draws) -> Scene:
         start=np.add(home, start_offset),
         start_offset=start_offset,
         connector=connector,
+        has_connectors_shape=False,
         cable=cable,
         data_sheet=data_sheet | rated_forces(connector),
         **draw_conditions(suite, draws),

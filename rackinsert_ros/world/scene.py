@@ -35,6 +35,8 @@ class Scene(SceneModel):
     start_offset: Array
     """The drawn part of `start`."""
     connector: Connector
+    has_connectors_shape: bool = True
+    """False in a user's scene, where the connector gives only its forces."""
     grip: float | None
     """N along the finger pads, above which the plug slips."""
     cable: Cable | None

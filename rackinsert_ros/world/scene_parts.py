@@ -112,18 +112,30 @@ class Parts(ArmParts):
             raise InputError(f"sensor {name!r} is not on the arm; put its site on the wrist")
         return lineage(model, max(links))
 
+    def _plug_body(self, model: mujoco.MjModel) -> int:
+        """The tip's; or if that is a mere frame, the body with the shapes that it is fixed to."""
+        body = int(model.site_bodyid[self.tip])
+        if _is_free(model, model.body_weldid[body]):  # then all that is fixed to it is plug too
+            return int(model.body_weldid[body])
+        while not _has_solid(model, body) and not model.body_jntnum[body]:
+            body = int(model.body_parentid[body])
+        return body
+
     def _geom_roles(self, model: mujoco.MjModel) -> NDArray[np.int_]:
         """By geom id. A cable's contacts have the id -1, which is the last entry."""
-        body_roles = np.where(model.body_weldid == 0, FIXTURE, OTHER)
+        is_mocap = model.body_mocapid[model.body_weldid] >= 0
+        body_roles = np.where((model.body_weldid == 0) | is_mocap, FIXTURE, OTHER)
         socket = model.site_bodyid[self.mouth]
         body_roles[model.body_weldid == model.body_weldid[socket]] = FIXTURE
-        plug = model.site_bodyid[self.tip]
-        if _is_free(model, model.body_weldid[plug]):  # then all that is fixed to it is plug too
-            plug = model.body_weldid[plug]
+        below_socket = {int(socket)} - {0}  # such as sprung walls
+        for body, parent in enumerate(model.body_parentid.tolist()):
+            if parent in below_socket:
+                below_socket.add(body)
+                body_roles[body] = FIXTURE
         inherited = {
             socket: FIXTURE,
             **dict.fromkeys(model.jnt_bodyid[self.joints], ROBOT),
-            plug: PLUG,
+            self._plug_body(model): PLUG,
         }
         for body in range(1, model.nbody):
             if body in inherited:
@@ -165,6 +177,20 @@ def _welded_pairs(model: mujoco.MjModel) -> list[tuple[int, int]]:
             first, second = model.site_bodyid[[first, second]]
         pairs += [(first, second), (second, first)]
     return pairs
+
+
+def _has_solid(model: mujoco.MjModel, root: int) -> bool:
+    """Whether the body, or one below it, has a geom that collides."""
+    bodies = np.unique(model.geom_bodyid[colliding_geoms(model)]).tolist()
+    return root in bodies or any(root in lineage(model, body) for body in bodies)
+
+
+def colliding_geoms(model: mujoco.MjModel) -> NDArray[np.bool_]:
+    """For each geom, whether it can touch another."""
+    collides = (model.geom_contype | model.geom_conaffinity) != 0
+    collides[model.pair_geom1] = True
+    collides[model.pair_geom2] = True
+    return collides
 
 
 def _is_free(model: mujoco.MjModel, body: int) -> bool:

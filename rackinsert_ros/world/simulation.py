@@ -9,6 +9,7 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.frames import Port
 from rackinsert_ros.pose import Array, Pose
 from rackinsert_ros.world.models import data_at_home, site_pose
+from rackinsert_ros.world.opening import measure_opening
 from rackinsert_ros.world.scene import Scene
 from rackinsert_ros.world.suite import MAX_STEPS_PER_TICK, whole_multiple
 
@@ -33,6 +34,7 @@ class Simulation:
         held_masses: kg that each free body that the tool holds hangs on it, by body id.
         tool_mass: kg, of all that hangs on the wrist sensor, if there is one.
         is_oriented: whether the mouth's z points at the bottom, so that a plug's turn is judged.
+        opening: the target's, from `measure_opening`, if the connector does not give its shape.
     """
 
     def __init__(self, scene: Scene) -> None:
@@ -49,6 +51,14 @@ class Simulation:
         target = self.target()
         axis = target.bottom - target.mouth.position
         self.is_oriented = bool(target.mouth.rotation[:, 2] @ axis > 0.9999 * np.linalg.norm(axis))
+        self.opening: list[list[float]] = []
+        if not scene.has_connectors_shape:
+            self.opening = measure_opening(self.model, self.data, self.parts, target)
+
+    def port_reach(self) -> float:
+        """The distance from a port's axis, in m, within which the tip is in that port."""
+        to_walls = np.linalg.norm(self.opening, axis=-1).min() if self.opening else math.inf
+        return min(min(self.scene.connector.size) / 2, float(to_walls))
 
     def _hanging_mass(self, root: int) -> float:
         """That of a free body's tree, less what its own `gravcomp` bears."""

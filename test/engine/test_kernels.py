@@ -143,3 +143,12 @@ assert "numba" not in sys.modules
 def test_only_the_process_that_simulates_imports_numba(tmp_path):
     done = run(sys.executable, "-c", WITHOUT_NUMBA, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi"])
+def test_a_cache_file_that_was_cut_short_is_made_again(package, pattern):
+    assert answer(started(package)) == (21, False)
+    (file,) = (package / "__pycache__").glob(pattern)
+    file.write_bytes(b"")
+    assert answer(started(package)) == (21, False)
+    assert answer(started(package)) == (21, True)

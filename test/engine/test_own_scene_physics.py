@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.rack import MM, Rig, rack_suite
-from support.scenes import PEG, STRAIGHT, TIP, gantry, welded
+from support.scenes import GANTRY, PEG, STRAIGHT, TIP, gantry, welded
 from support.trials import scored
 
 from rackinsert_ros import Command, Pose
@@ -14,6 +14,7 @@ from rackinsert_ros.control.runner import run_trial
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.frames import FrameLog
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.world.suite import Suite
@@ -154,3 +155,68 @@ def test_pads_whose_joints_are_in_another_order_are_refused(tmp_path):
     (tmp_path / "scene.xml").write_text(swapped)
     with pytest.raises(InputError, match="in that order"):
         Trial(TrialSetup(suite=Suite(scene=tmp_path / "scene.xml", grip=30)), 0)
+
+
+def pushed_down(setup, aside=0.0, depth=0.02, ticks=260):
+    """The result of a servo that comes down, `aside` of the hole, to `depth` past its mouth."""
+    trial = Trial(setup, 0)
+    log = FrameLog(trial.info)
+    log.add(trial.frame)
+    above = trial.info.task.socket_pose @ Pose((aside, 0, -0.01))
+    for tick in range(ticks):
+        share = min(max(tick - 60, 0) / 150, 1)
+        log.add(trial.step(Command(tcp_pose=above @ Pose((0, 0, share * (0.01 + depth))))))
+        if trial.ending:
+            break
+    return evaluate(log.record(), load_profile("default"))
+
+
+MASS = '<inertial pos="0 0 0" mass="1" diaginertia=".01 .01 .01"/>'
+SPRUNG = f'0.03 0.001"><joint type="slide" axis="1 0 0" stiffness="1e5" damping="100"/>{MASS}'
+LID = '<body mocap="true" pos=".05 .03 .032"><geom size=".02 .02 .001"/></body></worldbody>'
+UNUSUAL_PARTS = {
+    "walls below a sprung socket": (
+        *('0.03 0">', f"{SPRUNG}<body>"),
+        *('<site name="hole_top"', '</body><site name="hole_top"'),
+    ),
+    "a mocap lid": ("</worldbody>", LID),
+    "a tip in an empty body": (TIP, f"<body>{TIP}</body>"),
+}
+
+
+@pytest.mark.parametrize("changes", UNUSUAL_PARTS.values(), ids=UNUSUAL_PARTS)
+def test_ramming_breaks_the_plug_however_the_parts_are_written(tmp_path, changes):
+    result = pushed_down(gantry(tmp_path, *changes), depth=0.05)
+    assert result["outcome"] == "damaged"
+    assert result["axial_force"] > 80
+
+
+def test_a_pin_beside_a_thin_tube_does_not_latch_in_it(tmp_path):
+    tube = "".join(
+        f'<geom size="{size} .01" pos="{place} .02"/>'
+        for size, place in (
+            *((".0002 .0016", place) for place in (".0014 0", "-.0014 0")),
+            *((".0016 .0002", place) for place in ("0 .0014", "0 -.0014")),
+        )
+    )
+    text = (GANTRY / "scene.xml").read_text()
+    walls = text[text.index(WALL) : text.index('<geom size="0.01 0.01 0.005"')]
+    setup = gantry(tmp_path, walls, tube, "0.005 0.005 0.03", ".001 .001 .03", connectors=["peg"])
+    assert pushed_down(setup)["ending"] == "link_up"
+    beside = pushed_down(setup, aside=3.2 * MM)
+    assert (beside["outcome"], beside["ending"]) == ("missed", "stopped")
+
+
+def test_a_plug_outside_every_port_bends_only_about_its_tip(tmp_path):
+    """It is dragged over the table, 3 cm below the mouth's plane."""
+    trial = Trial(gantry(tmp_path), 0)
+    start = trial.frame.tcp_pose
+    for tick in range(250):
+        position = (-0.0005 * max(tick - 150, 0), 0, max(0.14 - 0.002 * tick, -0.005))
+        stiffness = (3000, 3000, 4000, 100, 100, 20)
+        frame = trial.step(Command(tcp_pose=Pose(position, start.quaternion), stiffness=stiffness))
+        if trial.ending:
+            break
+    assert frame.effects["side_force"] > 5
+    # The peg's edge is 5 mm from its tip's centre.
+    assert frame.effects["bending_moment"] < 7.1 * MM * frame.effects["axial_force"]

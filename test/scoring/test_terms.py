@@ -7,7 +7,7 @@ from support.rack import MM, Rig
 from support.trials import scored
 
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.frames import Ending
+from rackinsert_ros.frames import Ending, History
 from rackinsert_ros.scoring.evaluator import evaluate
 from rackinsert_ros.scoring.profile import load_profile
 from rackinsert_ros.scoring.terms import most_points
@@ -24,7 +24,7 @@ def profile_with(folder, terms, base="rack"):
 
 
 def test_only_the_listed_terms_count(tmp_path, on_board):
-    assert evaluate(on_board, profile_with(tmp_path, "insertion"))["total"] == 1 + 75
+    assert evaluate(on_board, profile_with(tmp_path, "insertion", "default"))["total"] == 1 + 75
     mixed = profile_with(tmp_path, "seating_time, insertion, duration")
     result = evaluate(on_board, mixed)
     for_seating = 20 / (1 + (result["seated_time"] / 7) ** 2)
@@ -50,6 +50,7 @@ def test_each_shipped_profile_is_out_of_a_hundred_and_scores_either_cell(name, o
     [
         ("insertion, insertion", "default", "listed twice"),
         ("insertion, gentleness", "default", "graded: the terms need it"),
+        ("insertion", "rack", "graded: none of the terms uses it"),
         ("insertion, speed", "default", "terms.*'duration'"),
     ],
 )
@@ -62,3 +63,10 @@ def test_a_fault_scores_nothing_but_by_the_original_rules(on_board):
     faulty = replace(on_board, ending=Ending("diverged", "it blew up"))
     assert evaluate(faulty, load_profile("default"))["tier3"] == 0
     assert evaluate(faulty, load_profile("rackinsert_c"))["tier3"] == 75
+
+
+def test_a_capped_penalty_is_never_a_bonus(tmp_path, on_board):
+    history = History(**on_board.history.columns | {"forces": on_board.history.forces + 100})
+    profile = profile_with(tmp_path, "force_penalty, capped_contact_penalty")
+    result = evaluate(replace(on_board, history=history), profile)
+    assert (result["contact_penalty"], result["tier2"]) == (0, -12)

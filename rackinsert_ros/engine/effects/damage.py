@@ -1,6 +1,6 @@
 """The connector breaks when the load between plug and fixtures passes one of its three limits.
 
-The loads are along and across the target port's axis.
+The loads are along and across the axis of the port that the tip is in, or else of the target.
 """
 
 import math
@@ -10,7 +10,13 @@ import numpy as np
 from rackinsert_ros.engine.effects.effect import Effect
 from rackinsert_ros.engine.kernels.compiler import Record, kernel
 from rackinsert_ros.engine.kernels.native import SPAN, floats
-from rackinsert_ros.engine.kernels.physics import tip_in_port, vector_at
+from rackinsert_ros.engine.kernels.physics import (
+    NO_PORT,
+    TARGET,
+    port_around_tip,
+    tip_in_port,
+    vector_at,
+)
 from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.frames import Ending
 from rackinsert_ros.vectors import add, cross, dot, norm
@@ -61,10 +67,11 @@ class Damage(Effect):
 
 @kernel
 def after_step(damage: Record, physics: Record) -> None:
-    axis, _, depth, _ = tip_in_port(physics, physics.mouth, physics.bottom)
+    port = port_around_tip(physics)
+    axis, port_depth, depth, _ = tip_in_port(physics, TARGET if port == NO_PORT else port)
+    lever = 0.0 if port == NO_PORT else min(depth, port_depth)  # a port bears bending at its mouth
     force = vector_at(physics.port_force, 0)
-    # The port bears the bending at its mouth, once the tip is past that.
-    torque = add(vector_at(physics.port_torque, 0), cross(axis, force), max(depth, 0.0))
+    torque = add(vector_at(physics.port_torque, 0), cross(axis, force), lever)
     now = abs(dot(force, axis)), norm(cross(force, axis)), norm(cross(torque, axis))
     for load in range(3):
         damage.loads[load] += damage.smoothing * (now[load] - damage.loads[load])

@@ -12,6 +12,9 @@ from rackinsert_ros.engine.effects.effect import Effect
 from rackinsert_ros.engine.kernels.compiler import Record, kernel
 from rackinsert_ros.engine.kernels.native import SPAN, floats, integers
 from rackinsert_ros.engine.kernels.physics import (
+    NO_PORT,
+    TARGET,
+    port_around_tip,
     push_plug,
     site_position,
     site_quaternion,
@@ -26,16 +29,11 @@ RAMP = 0.001  # m, over which the resistance rises
 CLICK_GAP = 0.0004  # m, from the click to the bottom
 _HOLD_STIFFNESS = 5e4  # N/m
 _MAX_ROLL = math.radians(20)  # from a roll in which it mates; the walls allow far less
-_NO_PORT = -1
-_TARGET = 0
 
 STATE = np.dtype(
     [
         ("applies", np.intp),
         ("report", SPAN),
-        ("mouths", SPAN),  # the sites of each port, the target's first
-        ("bottoms", SPAN),
-        ("reach", float),  # from a port's axis, within which the tip is in that port
         ("has_latch", np.intp),
         ("symmetry", np.intp),
         ("mating_force", float),
@@ -56,12 +54,9 @@ class Latch(Effect):
         return simulation.scene.connector.seats
 
     def __init__(self, state: State, simulation: Simulation) -> None:
-        parts = simulation.parts
         connector = simulation.scene.connector
         limits = connector.limits
-        mouths, bottoms = np.transpose([(parts.mouth, parts.bottom), *parts.ports.values()]).copy()
-        state.set(mouths=mouths, bottoms=bottoms, port=_NO_PORT)
-        state.set(reach=min(connector.size) / 2, has_latch=connector.latch)
+        state.set(port=NO_PORT, has_latch=connector.latch)
         state.set(symmetry=limits["symmetry"] if simulation.is_oriented else 0)
         state.set(mating_force=limits["mating_force"], retention_force=limits["retention_force"])
         self._port = state.view("port")
@@ -71,12 +66,12 @@ class Latch(Effect):
             self._steps_to_link_up = round(connector.link_up_time / simulation.model.opt.timestep)
 
     def ending(self) -> Ending | None:
-        if self._seated_steps.item() > self._steps_to_link_up and self._port.item() == _TARGET:
+        if self._seated_steps.item() > self._steps_to_link_up and self._port.item() == TARGET:
             return Ending("link_up")
         return None
 
     def defers_success(self) -> bool:
-        is_seated = self._seated_steps.item() > 0 and self._port.item() == _TARGET
+        is_seated = self._seated_steps.item() > 0 and self._port.item() == TARGET
         return is_seated and self._steps_to_link_up < math.inf
 
 
@@ -85,13 +80,12 @@ def after_step(latch: Record, physics: Record) -> None:
     for axis in range(3):
         physics.port_force[axis] += latch.force[axis]
         latch.force[axis] = 0.0
-    if latch.port == _NO_PORT:
-        latch.port = _port_entered(latch, physics)
-    if latch.port == _NO_PORT:
+    if latch.port == NO_PORT:
+        latch.port = _port_entered(physics)
+    if latch.port == NO_PORT:
         return
-    mouth = integers(latch.mouths)[latch.port]
-    bottom = integers(latch.bottoms)[latch.port]
-    inward, port_depth, depth, _ = tip_in_port(physics, mouth, bottom)
+    mouth = integers(physics.mouths)[latch.port]
+    inward, port_depth, depth, _ = tip_in_port(physics, latch.port)
     past_click = depth - (port_depth - CLICK_GAP)
     force = scaled(inward, _inward_force(latch, physics, mouth, past_click))
     push_plug(physics, force, site_position(physics, physics.tip), (0.0, 0.0, 0.0))
@@ -100,15 +94,13 @@ def after_step(latch: Record, physics: Record) -> None:
 
 
 @kernel
-def _port_entered(latch: Record, physics: Record) -> int:
+def _port_entered(physics: Record) -> int:
     """The one whose ramp the tip has reached from the front."""
-    mouths = integers(latch.mouths)
-    bottoms = integers(latch.bottoms)
-    for port in range(len(mouths)):
-        _, port_depth, depth, lateral = tip_in_port(physics, mouths[port], bottoms[port])
-        if port_depth - CLICK_GAP - RAMP <= depth <= port_depth and lateral < latch.reach:
-            return port
-    return _NO_PORT
+    port = port_around_tip(physics)
+    if port == NO_PORT:
+        return NO_PORT
+    _, port_depth, depth, _ = tip_in_port(physics, port)
+    return port if port_depth - CLICK_GAP - RAMP <= depth <= port_depth else NO_PORT
 
 
 @kernel
@@ -122,7 +114,7 @@ def _inward_force(latch: Record, physics: Record, mouth: int, past_click: float)
     is_seated = past_click >= 0 and _is_right_way_up(latch, physics, mouth)
     latch.seated_steps = latch.seated_steps + 1 if is_seated else 0
     if past_click < -RAMP:
-        latch.port = _NO_PORT
+        latch.port = NO_PORT
         return 0.0
     if is_seated and latch.has_latch:
         return 0.0
@@ -139,5 +131,5 @@ def _is_right_way_up(latch: Record, physics: Record, mouth: int) -> bool:
 @kernel
 def after_tick(latch: Record) -> None:
     is_seated = latch.seated_steps > 0
-    floats(latch.report)[0] = is_seated and latch.port == _TARGET
-    floats(latch.report)[1] = is_seated and latch.port != _TARGET
+    floats(latch.report)[0] = is_seated and latch.port == TARGET
+    floats(latch.report)[1] = is_seated and latch.port != TARGET

@@ -12,14 +12,16 @@ SERVO = 3  # the position servos follow their set points
 TIP_SPRING = 4
 JOINT_SPRING = 5
 
+MAX_GAINS = max(MAX_JOINTS, 6 * 6)
+
 COMMAND = np.dtype(
     [
         ("kind", np.intp),
         ("is_velocity", np.intp),
         ("target", float, MAX_JOINTS),  # a pose as seven numbers, a twist, or one for each joint
-        ("stiffness", float, MAX_JOINTS),  # a value for each axis; or with a limit, a 6 x 6 matrix
+        ("stiffness", float, MAX_GAINS),  # a value for each axis; or with a limit, a 6 x 6 matrix
         ("has_damping", np.intp),
-        ("damping", float, MAX_JOINTS),  # likewise
+        ("damping", float, MAX_GAINS),  # likewise
         ("wrench", float, 6),
         ("has_limit", np.intp),
         ("wrench_limit", float, 6),

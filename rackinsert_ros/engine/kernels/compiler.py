@@ -2,12 +2,14 @@
 
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import mujoco
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from rackinsert_ros import vectors
@@ -41,9 +43,18 @@ def compile_callback(function: Callable[..., None], signature: Any, layout: obje
     # function, so a name that follows from all the sources can never find stale code.
     function.__qualname__ = f"{function.__name__}_{_fingerprint([function, *_kernels], layout)}"
     try:
-        return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+        return _compile_with_cache(function, signature)
     except (RuntimeError, OSError):  # neither the install nor the user's cache folder is writable
         return numba.cfunc(signature, error_model="numpy")(function)
+
+
+def _compile_with_cache(function: Callable[..., None], signature: Any) -> Any:
+    compile_function = numba.cfunc(signature, cache=True, error_model="numpy")
+    try:
+        return compile_function(function)
+    except (EOFError, pickle.UnpicklingError):  # a file was cut short, as by a power cut
+        FunctionCache(function).flush()
+        return compile_function(function)
 
 
 def _fingerprint(functions: list[Callable[..., Any]], layout: object) -> str:

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from rackinsert_ros.engine.kernels.command import JOINT_SPRING, SKIP, TIP_SPRING
+from rackinsert_ros.engine.kernels.command import JOINT_SPRING, MAX_GAINS, TIP_SPRING
 from rackinsert_ros.engine.kernels.compiler import Record, kernel
 from rackinsert_ros.engine.kernels.inertia import default_damping
 from rackinsert_ros.engine.kernels.native import SPAN, matrix
@@ -35,6 +35,7 @@ from rackinsert_ros.vectors import (
 from rackinsert_ros.world.simulation import Simulation
 from rackinsert_ros.world.suite import MAX_JOINTS
 
+NO_SPRING = 0  # as `last_kind`: the next spring starts where the arm is
 _MAX_SPEED = 1.0  # m/s, of the spring's end
 _MAX_TURN_RATE = math.pi  # rad/s, likewise
 
@@ -45,8 +46,8 @@ SPRING = np.dtype(
         ("start", float, MAX_JOINTS),  # of the spring's end in this tick: a pose, or joints
         ("change", float, MAX_JOINTS),  # over this tick: a shift and a rotation vector, or joints
         ("velocity", float, MAX_JOINTS),  # that the damper pulls towards
-        ("stiffness", float, MAX_JOINTS),  # 6 x 6 along the tip's axes, or one for each joint
-        ("damping", float, MAX_JOINTS),
+        ("stiffness", float, MAX_GAINS),  # 6 x 6 along the tip's axes, or one for each joint
+        ("damping", float, MAX_GAINS),
         ("joint_range", SPAN),
         ("max_joint_speed", float),
         # Along the tip's axes, in this step.
@@ -93,7 +94,7 @@ def aim_tip_spring(spring: Record, command: Record, tip: Record, period: float) 
         _set_start(spring, position, quaternion)
     else:
         _set_start(spring, tip_position(tip), tip_quaternion(tip))
-    spring.last_kind = SKIP if command.has_limit else TIP_SPRING
+    spring.last_kind = NO_SPRING if command.has_limit else TIP_SPRING
 
     if command.is_velocity:
         shift = scaled(vector_at(command.target, 0), period)

@@ -14,6 +14,8 @@ _DATA_ARRAYS = (
     *("qpos", "qvel", "qacc", "ctrl", "qfrc_applied", "qfrc_bias", "qfrc_gravcomp"),
     *("xfrc_applied", "xipos", "site_xpos", "site_xmat"),
 )
+TARGET = 0  # among the ports
+NO_PORT = -1
 _IN_GAP = 1  # of a contact's `exclude`: the pair is near, and exerts no force
 
 PHYSICS = np.dtype(
@@ -32,6 +34,9 @@ PHYSICS = np.dtype(
         ("wrist", np.intp),
         ("mouth", np.intp),
         ("bottom", np.intp),
+        ("mouths", SPAN),  # the sites of every port, the target's first
+        ("bottoms", SPAN),
+        ("reach", float),  # from a port's axis, within which the tip is in that port
         ("roles", SPAN),  # of each geom
         # What the fixtures exerted on the plug in the last step, about its tip.
         ("port_force", float, 3),
@@ -54,6 +59,8 @@ def prepare(state: State, simulation: Simulation) -> None:
     state.set(arm_qpos=parts.qpos, arm_dofs=parts.dofs, arm_ctrl=parts.ctrl)
     state.set(plug=model.site_bodyid[parts.tip], roles=parts.roles)
     state.set(tip=parts.tip, wrist=parts.wrist, mouth=parts.mouth, bottom=parts.bottom)
+    mouths, bottoms = np.transpose([(parts.mouth, parts.bottom), *parts.ports.values()]).copy()
+    state.set(mouths=mouths, bottoms=bottoms, reach=simulation.port_reach())
     state.set(scratch=np.zeros(6))
 
 
@@ -99,20 +106,30 @@ def site_z_axis(physics: Record, site: int) -> Vector:
 
 
 @kernel
-def tip_in_port(physics: Record, mouth: int, bottom: int) -> tuple[Vector, float, float, float]:
-    """Where the plug's tip is, relative to the port between two sites.
+def tip_in_port(physics: Record, port: int) -> tuple[Vector, float, float, float]:
+    """Where the plug's tip is, relative to a port.
 
     Returns:
         The port's unit axis, pointing in; the port's depth; the tip's depth past the mouth; and
         its distance from the axis.
     """
-    start = site_position(physics, mouth)
-    inward = subtract(site_position(physics, bottom), start)
+    start = site_position(physics, integers(physics.mouths)[port])
+    inward = subtract(site_position(physics, integers(physics.bottoms)[port]), start)
     port_depth = norm(inward)
     axis = scaled(inward, 1 / port_depth)
     offset = subtract(site_position(physics, physics.tip), start)
     depth = dot(offset, axis)
     return axis, port_depth, depth, norm(add(offset, axis, -depth))
+
+
+@kernel
+def port_around_tip(physics: Record) -> int:
+    """The one whose mouth the tip has passed, or `NO_PORT`."""
+    for port in range(physics.mouths.rows):
+        _, _, depth, lateral = tip_in_port(physics, port)
+        if depth > 0 and lateral < physics.reach:
+            return port
+    return NO_PORT
 
 
 @kernel

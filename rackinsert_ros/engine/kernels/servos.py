@@ -31,7 +31,7 @@ def move_set_points(servos: Record, physics: Record, share: float) -> None:
 
 @kernel
 def follow_joints(servos: Record, physics: Record) -> None:
-    """Put idle servos' set points at the joints, so that they take over with no jolt."""
+    """Put idle servos' set points at the joints, so that they take over from there."""
     ctrl = floats(physics.ctrl)
     qpos = floats(physics.qpos)
     controls = integers(physics.arm_ctrl)

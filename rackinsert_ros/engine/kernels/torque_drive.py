@@ -6,7 +6,7 @@ torque = J' wrench + joint springs - null-space damping + gravity, within the ar
 import numpy as np
 
 from rackinsert_ros.engine.kernels import impedance, inertia
-from rackinsert_ros.engine.kernels.command import SKIP, TIP_SPRING
+from rackinsert_ros.engine.kernels.command import TIP_SPRING
 from rackinsert_ros.engine.kernels.compiler import Record, kernel
 from rackinsert_ros.engine.kernels.native import SPAN, floats, integers, matrix
 from rackinsert_ros.engine.kernels.physics import vector_at
@@ -127,5 +127,5 @@ def release_torques(drive: Record, physics: Record) -> None:
     """Leave the arm to its position servos. The next impedance starts where the arm then is."""
     for dof in integers(physics.arm_dofs):
         floats(physics.qfrc_applied)[dof] = 0.0
-    drive.spring.last_kind = SKIP
+    drive.spring.last_kind = impedance.NO_SPRING
     drive.inertia_steps_left = 0

@@ -21,7 +21,7 @@ from rackinsert_ros.ros.launching.description import Arguments
 from rackinsert_ros.ros.transport.frame_stream import FrameReceiver, reached
 from rackinsert_ros.ros.transport.session import Session
 from rackinsert_ros.ros.transport.user_topics import UserTopics
-from rackinsert_ros.ros.transport.wire import CONTROLLER_INPUTS, Batch, Opening
+from rackinsert_ros.ros.transport.wire import CONTROLLER_INPUTS, FrameBatch, Opening
 from rackinsert_ros.runs.folder.reader import BAG, Run
 from rackinsert_ros.runs.inputs.ledger import Input, inputs_of
 from rackinsert_ros.runs.settings import RunSettings
@@ -37,7 +37,7 @@ class _Attempt:
     start_ns: int
     log: FrameLog
     wall_ns: list[int] = field(default_factory=list)
-    last: Batch | None = None
+    last: FrameBatch | None = None
 
 
 class RecorderNode:
@@ -96,7 +96,7 @@ class RecorderNode:
                     settings = validate(RunSettings, item.settings)
                     self._run = self._stack.enter_context(OpenRun.start(settings, self._out))
                     self._stored = Run(self._run.path)
-            elif isinstance(item, Batch) and self._attempt:
+            elif isinstance(item, FrameBatch) and self._attempt:
                 self._attempt.wall_ns += item.wall_ns
                 self._attempt.last = item if item.frames[-1].ending else None
 

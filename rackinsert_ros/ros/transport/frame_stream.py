@@ -16,7 +16,7 @@ from std_srvs.srv import Trigger
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.frames import Frame, FrameLog
 from rackinsert_ros.ros.transport.session import Reply, Session
-from rackinsert_ros.ros.transport.wire import FRAMES, Batch, Opening, decode, encode
+from rackinsert_ros.ros.transport.wire import FRAMES, FrameBatch, Opening, decode, encode
 
 JUDGES = ("evaluator", "recorder")
 _BATCH = 50
@@ -61,13 +61,13 @@ class FrameSender:
     def flush(self, notes: dict[str, Any] | None = None) -> None:
         if self._frames:
             seconds = self._last_tick - self._first_tick
-            self._publish(Batch(self._frames, self._wall_ns, seconds, notes or {}))
+            self._publish(FrameBatch(self._frames, self._wall_ns, seconds, notes or {}))
             self._frames, self._wall_ns = [], []
 
     def wait_until_stored(self) -> None:
         self._confirm(self._finish, lambda: None)
 
-    def _publish(self, item: Opening | Batch) -> None:
+    def _publish(self, item: Opening | FrameBatch) -> None:
         self._publisher.publish(self._session.messages.new(FRAMES.type, data=encode(item)))
 
     def _confirm(self, client: Client, remind: Callable[[], None]) -> None:
@@ -105,7 +105,7 @@ class FrameReceiver:
         """Whether the simulator was there, and has gone."""
         return bool(self.log) and not self._subscription.get_publisher_count()
 
-    def updates(self) -> Iterator[Opening | Batch]:
+    def updates(self) -> Iterator[Opening | FrameBatch]:
         while self._arrived:
             item = decode(self._arrived.popleft())
             if isinstance(item, Opening):

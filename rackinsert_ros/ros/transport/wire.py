@@ -32,14 +32,14 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Batch:
+class FrameBatch:
     frames: list[Frame]
     wall_ns: list[int]  # for each frame, the system's time when it was published
     wall_seconds: float  # since the run's first tick
     notes: dict[str, Any]  # top-level keys for `results.json`
 
 
-def encode(item: Opening | Batch) -> array.array:
+def encode(item: Opening | FrameBatch) -> array.array:
     table = b""
     if isinstance(item, Opening):
         head = vars(item) | {"info": item.info.to_dict()}
@@ -55,7 +55,7 @@ def encode(item: Opening | Batch) -> array.array:
     return array.array("B", json.dumps(head).encode() + b"\0" + table)
 
 
-def decode(data: array.array) -> Opening | Batch:
+def decode(data: array.array) -> Opening | FrameBatch:
     text, _, table = bytes(data).partition(b"\0")
     head = json.loads(text)
     if "info" in head:
@@ -65,4 +65,4 @@ def decode(data: array.array) -> Opening | Batch:
         columns[name] = np.frombuffer(table, dtype, math.prod(shape), offset).reshape(shape)
         offset += columns[name].nbytes
     endings = [ending and Ending(**ending) for ending in described["endings"]]
-    return Batch(**head | {"frames": History(**columns).frames(described["ticks"], endings)})
+    return FrameBatch(**head | {"frames": History(**columns).frames(described["ticks"], endings)})

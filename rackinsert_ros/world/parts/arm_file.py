@@ -1,4 +1,4 @@
-"""An arm's data file. docs/rack.md explains each key."""
+"""An arm's data file. docs/parts.md explains each key."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A connector's data file. docs/rack.md explains each key. Units are SI."""
+"""A connector's data file. docs/parts.md explains each key. Units are SI."""
 
 import math
 from typing import Annotated, Self

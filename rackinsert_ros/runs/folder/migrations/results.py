@@ -108,6 +108,8 @@ def _profile(stored: dict[str, Any], cell: str) -> dict[str, Any]:
         profile["angle_tolerance_deg"] = None
     if cell == "rack" and stored["graded"]:
         profile["terms"] = _GRADED_TERMS
+    else:
+        profile["graded"] = None
     return profile
 
 

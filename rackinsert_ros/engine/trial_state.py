@@ -14,7 +14,7 @@ from rackinsert_ros.world.simulation import Simulation, check_physics
 from rackinsert_ros.world.suite import Noise
 
 
-class World:
+class TrialState:
     """Making one fills in `state`, whose first tick then gives the trial's first frame.
 
     Args:
