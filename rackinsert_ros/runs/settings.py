@@ -94,6 +94,13 @@ class RunOptions(Config):
         seed = self.first_seed()
         changes = storable_values(self.set, "set")
         suite = load_suite(self.suite, user_path(self.scene) if self.scene else None, changes)
+        scoring = self.scoring or suite.scoring
+        profile = load_profile(scoring)
+        if self.hardware and "gentleness" in profile.terms:
+            raise InputError(
+                f"the profile {scoring} needs the loads on the plug, which hardware does not "
+                "measure; set scoring to default"
+            )
         robot = load_robot_config(self.robot) if self.robot else None
         flags = self.model_dump(include=SETUP_FLAGS)
         setup = validate(TrialSetup, {"suite": suite, "robot": robot, **flags})
@@ -102,13 +109,6 @@ class RunOptions(Config):
         if is_onnx(self.controller):
             cameras = suite.cameras.calibrations() if suite.cameras else {}
             check_onnx_controller(self.controller, parameters, cameras)
-        scoring = self.scoring or suite.scoring
-        profile = load_profile(scoring)
-        if self.hardware and "gentleness" in profile.terms:
-            raise InputError(
-                f"the profile {scoring} needs the loads on the plug, which hardware does not "
-                "measure; set scoring to default"
-            )
         resolved = {
             "seed": seed,
             "setup": setup,

@@ -20,6 +20,7 @@ from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError, RackInsertError
 from rackinsert_ros.robot import RobotConfig, SafetyError
 from rackinsert_ros.robot.config import DeviceConfig
+from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.world.suite import JOINT_NAMES, load_suite
 
 SOCKET = Pose((-0.4316, 0.17, 0.13), (1, 0, 0, 0))
@@ -205,3 +206,9 @@ def test_a_trial_has_the_images_of_a_realsense(tmp_path, session):
 def test_cameras_that_hardware_cannot_give_are_refused_before_it_connects(changes, message):
     with pytest.raises(InputError, match=message):
         check_setup(with_camera({"type": "realsense"}, **changes), 0)
+
+
+def test_a_profile_that_needs_loads_is_refused_before_the_arm_moves():
+    options = RunOptions(hardware=True, scoring="rack")
+    with pytest.raises(InputError, match="rack needs the loads on the plug"):
+        options.resolve()
