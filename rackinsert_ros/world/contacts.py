@@ -17,10 +17,14 @@ from rackinsert_ros.world.scene_parts import FIXTURE, PLUG, Parts
 ONSET = 2e-5  # m
 SOLREF = (0.008, 1.0)
 SOLIMP = (0.5, 0.999, ONSET)
+IMPRATIO = 50.0
+"""How much stiffer friction is. Within the onset, a plug that should stick would else creep."""
 
 
 def stiffen_contacts(model: mujoco.MjModel, parts: Parts) -> None:
     """Make the plug's and the fixtures' contacts at least as stiff as ours."""
+    model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC  # which `impratio` is meant for
+    model.opt.impratio = max(model.opt.impratio, IMPRATIO)
     is_rigid = np.isin(parts.roles, (PLUG, FIXTURE))
     _stiffen(model.geom_solref, model.geom_solimp, is_rigid[:-1])
     in_pair = is_rigid[model.pair_geom1] & is_rigid[model.pair_geom2]

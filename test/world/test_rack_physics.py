@@ -133,3 +133,12 @@ def test_the_cable_pulls_towards_its_reel_and_shows_in_the_wrench():
     assert taut.trial.frame.tcp_pose.rotation @ felt == pytest.approx(pull, abs=0.1)
     assert taut.socket.rotation @ (taut.tip - start) == pytest.approx(pull / 2000, abs=0.1 * MM)
     assert taut.result()["side_force"] == 0
+
+
+@pytest.mark.parametrize("timestep", [0.002, 0.0005])
+def test_a_plug_that_friction_holds_on_the_rim_does_not_creep(timestep):
+    rig = Rig("usb_a", friction=0.4, timestep=timestep).rest_on_rim()
+    rig.exert(2, 7.0).exert(0, 0.5 * 0.4 * 7.0)
+    before = rig.tip
+    rig.exert(0, 0.5 * 0.4 * 7.0, seconds=0.02, hold=1.0)
+    assert np.linalg.norm(rig.tip - before) < 0.005 * MM
