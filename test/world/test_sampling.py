@@ -33,6 +33,7 @@ def drawn():
     model = build_scene(suite, 0).model
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("rackinsert_ros.world.cells.compile_cell", lambda *_: model)
+        patch.setattr("rackinsert_ros.world.assembly.render", lambda *_, **__: "")
         scenes = (build_scene(suite, seed) for seed in range(1000))
         return [(scene.draws, scene.data_sheet) for scene in scenes]
 
