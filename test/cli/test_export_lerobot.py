@@ -2,6 +2,7 @@
 
 import functools
 import json
+import shutil
 import signal
 import sys
 
@@ -19,7 +20,13 @@ from support.system import require
 from rackinsert_ros import evaluate, load_run
 from rackinsert_ros.control.learned import POLICY
 from rackinsert_ros.errors import InputError
-from rackinsert_ros.gym import STATE_NAMES, OnnxPolicy, as_controller, dataset_keywords
+from rackinsert_ros.gym import (
+    STATE_NAMES,
+    OnnxPolicy,
+    as_controller,
+    dataset_keywords,
+    stored_ticks,
+)
 from rackinsert_ros.gym.lerobot import LeRobotEnv, has_whole_state
 from rackinsert_ros.runs.exports.lerobot import writer
 
@@ -255,6 +262,19 @@ def test_successes_of_a_users_scene_are_kept_and_replay(export, tmp_path_factory
 def test_a_run_of_release_1_is_rebuilt(export):
     dataset = export(CHECKOUT / "test/data/run_v1")
     assert replay(dataset, *next(episodes(dataset))[1:])["is_success"]
+
+
+def test_a_run_of_release_1_gives_the_actions_that_came_before_its_latency(export, tmp_path):
+    run = shutil.copytree(CHECKOUT / "test/data/run_v1", tmp_path / "run")
+    results = json.loads((run / "results.json").read_text())
+    results["settings"]["setup"]["latency"] = 0.04
+    (run / "results.json").write_text(json.dumps(results))
+    record = load_run(run).in_scene(0).record
+    _, first_command = stored_ticks(record)[0]
+    assert first_command.joint_positions.tolist() == record.history.command[3].tolist()
+    assert dataset_keywords(export(run))["latency"] == 0.04
+    with pytest.raises(InputError, match=r"run\.in_scene\(0\)\.record"):
+        stored_ticks(load_run(run).record(0))
 
 
 @pytest.mark.parametrize(
