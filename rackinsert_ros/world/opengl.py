@@ -18,6 +18,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import mujoco
@@ -118,7 +119,7 @@ def _open(model: mujoco.MjModel, size: tuple[int, int], multisampling: bool) -> 
     try:
         with warnings.catch_warnings(action="ignore"):  # GLFW only warns; `MjrContext` raises
             if not _gl:
-                _gl.append(importlib.import_module(_back_end()).GLContext(1, 1))
+                _gl.append(_import_privately(_back_end()).GLContext(1, 1))
                 # Last in, first out: before the back end's own handler closes the display.
                 atexit.register(_free_at_exit)
             _gl[0].make_current()
@@ -133,6 +134,22 @@ def _open(model: mujoco.MjModel, size: tuple[int, int], multisampling: bool) -> 
     buffers.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
     mujoco.mjr_resizeOffscreen(*size, buffers)
     return buffers
+
+
+def _import_privately(back_end: str) -> ModuleType:
+    """Import a back end, without making OSMesa's symbols those of the whole process.
+
+    PyOpenGL would, and has no switch for it. OSMesa's LLVM would then stand in for that of any
+    library that is loaded later. Triton, which torch's optimisers import, crashes on that.
+    """
+    if back_end != "mujoco.osmesa":
+        return importlib.import_module(back_end)
+    flag = ctypes.RTLD_GLOBAL
+    ctypes.RTLD_GLOBAL = ctypes.RTLD_LOCAL  # type: ignore[misc]
+    try:
+        return importlib.import_module(back_end)
+    finally:
+        ctypes.RTLD_GLOBAL = flag  # type: ignore[misc]
 
 
 def _remedy() -> str:

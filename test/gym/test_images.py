@@ -107,3 +107,21 @@ def test_a_suites_cameras_are_in_the_observation(tmp_path):
     for name in ("left", "center", "right"):
         assert np.array_equal(observed[f"image_{name}"], seen.images[name])
         assert np.array_equal(observed[f"depth_{name}"], seen.depths[name])
+
+
+RENDER_AND_THEN_STEP = """
+import ctypes, mujoco
+from rackinsert_ros.world import camera, opengl
+opengl._back_end = lambda: "mujoco.osmesa"
+camera.check_opengl()
+import gymnasium
+env = gymnasium.make("rackinsert_ros.gym:RackInsert-v1", suite="vision", set={"cameras.size": 8})
+print(env.reset(seed=0)[0]["image_left"].any(), hasattr(ctypes.CDLL(None), "LLVMContextCreate"))
+"""
+
+
+@needs_opengl
+@pytest.mark.skipif(sys.platform != "linux", reason="OSMesa is for Linux")
+def test_osmesa_keeps_its_llvm_from_numba_and_triton():
+    done = run(sys.executable, "-c", RENDER_AND_THEN_STEP, env={"MUJOCO_GL": None})
+    assert (done.returncode, done.stdout) == (0, "True False\n"), done.stderr
