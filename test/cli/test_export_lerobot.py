@@ -71,11 +71,11 @@ def episodes(dataset):
         yield row, trial["seed"], {k: np.array(v) for k, v in frames.to_pydict().items()}
 
 
-def replay(dataset, seed, frames):
+def replay(dataset, seed, frames, tolerance=0.0):
     env = gymnasium.make("RackInsert-v1", **dataset_keywords(dataset) | {"cameras": ()})
     first, _ = env.reset(seed=seed)
     numbers = np.hstack((frames["observation.state"], frames["observation.environment_state"]))
-    np.testing.assert_array_equal(first, numbers[0])
+    np.testing.assert_allclose(first, numbers[0], rtol=0, atol=tolerance)
     for action in frames["action"]:
         assert env.action_space.contains(action.astype(np.float32))
         *_, terminated, truncated, info = env.step(action)
@@ -261,18 +261,20 @@ def test_successes_of_a_users_scene_are_kept_and_replay(export, tmp_path_factory
 
 def test_a_run_of_release_1_is_rebuilt(export):
     dataset = export(CHECKOUT / "test/data/run_v1")
-    assert replay(dataset, *next(episodes(dataset))[1:])["is_success"]
+    assert "reconstruction" in meta(dataset, "rackinsert")["episodes"][0]["reconstruction"]
+    # Its observations are rebuilt from the stored tip, so they are close and not equal.
+    assert replay(dataset, *next(episodes(dataset))[1:], tolerance=2e-4)["is_success"]
 
 
 def test_a_run_of_release_1_gives_the_actions_that_came_before_its_latency(export, tmp_path):
     run = shutil.copytree(CHECKOUT / "test/data/run_v1", tmp_path / "run")
     results = json.loads((run / "results.json").read_text())
-    results["settings"]["setup"]["latency"] = 0.04
+    results["settings"]["setup"]["latency"] = 0.2  # two of its control periods
     (run / "results.json").write_text(json.dumps(results))
     record = load_run(run).in_scene(0).record
     _, first_command = stored_ticks(record)[0]
     assert first_command.joint_positions.tolist() == record.history.command[3].tolist()
-    assert dataset_keywords(export(run))["latency"] == 0.04
+    assert dataset_keywords(export(run))["latency"] == 0.2
     with pytest.raises(InputError, match=r"run\.in_scene\(0\)\.record"):
         stored_ticks(load_run(run).record(0))
 
