@@ -12,10 +12,10 @@ sink_force: 9.0              # once the plug dips
 jam_force: 14.0              # at most, before the latch
 search_stiffness: 6000.0     # sideways
 search_turn_stiffness: 30.0  # against tilting
-turn_stiffness: 2.0          # otherwise
+turn_stiffness: 5.0          # otherwise
 turn_yield: 1.0              # 1 lets the walls turn the target, and 0 holds it
 retry_roll: 0.03             # rad, to one side and then the other
-torque_gain: 2.0             # with which the arm adds to the torque of the walls
+torque_gain: 1.2             # with which the arm adds to the torque of the walls
 trim_rate: 4.0               # 1/s, at which that help grows while the plug sticks
 wiggle_torque: 0.06          # while the plug sticks
 wiggle_frequency: 0.9
