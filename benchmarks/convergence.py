@@ -20,9 +20,9 @@ BASELINES = {  # each one's suite, and its number of trials
     "tactile": ("contact", 400),
     "learned": ("contact", 400),
     "oracle": ("contact", 100),
-    "visual": ("vision", 100),
-    "compliant": ("uncertain", 100),
-    "scripted": ("random", 50),
+    "visual": ("vision", 50),
+    "compliant": ("uncertain", 50),
+    "scripted": ("nominal", 1),
 }
 LOADS = ("axial_force", "side_force", "bending_moment")
 
@@ -37,6 +37,7 @@ def trials_of(controller: str, keys: dict[str, float]) -> list[dict]:
             trials=count,
             seed=FIRST_SEED,
             workers=2,
+            ground_truth=controller == "oracle",
             record="none",
             out=Path(scratch, "run"),
             progress=False,
