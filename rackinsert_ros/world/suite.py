@@ -52,6 +52,7 @@ _BUILT_KEYS = (
     *("friction", "clearance_scale", "appearance.lighting", "appearance.colours"),
     *("errors.grasp_position", "errors.grasp_orientation_deg", *_START_KEYS, *FIXTURE_KEYS),
 )
+_ONLY_BUILD = {"fixture", "table", "view", "moving_fingers"}
 _NOT_FOR_OWN_SCENES = ("arm", "home", "grip", "cable")  # of a cell's keys
 
 JointNames = Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_JOINTS)]
@@ -172,6 +173,8 @@ class Suite(Config):
             raise ValueError(f"cell: {error}") from None
         if given.get("scene") is not None:
             cell = {key: value for key, value in cell.items() if key not in _NOT_FOR_OWN_SCENES}
+            if unused := sorted(given.keys() & _ONLY_BUILD):
+                raise ValueError(f"{unused[0]} describes a built-in cell; remove it, or the scene")
         return merged(cell, given)
 
     @field_validator("fixture", mode="before")

@@ -220,3 +220,8 @@ def test_a_plug_outside_every_port_bends_only_about_its_tip(tmp_path):
     assert frame.effects["side_force"] > 5
     # The peg's edge is 5 mm from its tip's centre.
     assert frame.effects["bending_moment"] < 7.1 * MM * frame.effects["axial_force"]
+
+
+def test_a_key_that_only_builds_a_cell_is_refused_with_a_scene(tmp_path):
+    with pytest.raises(InputError, match="table describes a built-in cell"):
+        gantry(tmp_path, table={"size": [1, 1]})
