@@ -14,6 +14,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.frames import TrialRecord
 from rackinsert_ros.runs.folder.archive import Identity, load_identity, load_record
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
+from rackinsert_ros.runs.folder.lock import LOCK
 from rackinsert_ros.runs.folder.migrations.trials import migrated_trial
 from rackinsert_ros.runs.folder.results_file import PENDING, RESULTS, read_results
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error
@@ -32,7 +33,7 @@ RUNS = Path("runs")
 REPORT = "report.html"
 ARCHIVE, TRACE, SCENE, BAG = "frames.npz", "trace.csv", "scene.xml", "bag"
 _DRAFTS = (f".{RESULTS}.part", f".{REPORT}.part")
-_OWN_NAMES = (RESULTS, PENDING, REPORT, "trials", "scene", *_DRAFTS)
+_OWN_NAMES = (RESULTS, PENDING, REPORT, LOCK, "trials", "scene", *_DRAFTS)
 _INDICES_SHOWN = 5
 
 

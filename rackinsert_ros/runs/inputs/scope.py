@@ -4,10 +4,11 @@ import sys
 from pathlib import Path
 
 from rackinsert_ros.control.user_code import PACKAGE, is_users
+from rackinsert_ros.runs.folder.lock import LOCK
 from rackinsert_ros.runs.folder.reader import REPORT, is_part_of_run
 
 _NUMBA_CACHE_SUFFIXES = {".nbi", ".nbc"}
-_OF_A_SWEEP = ("sweep.json", "sweep.csv", REPORT)
+_OF_A_SWEEP = ("sweep.json", "sweep.csv", REPORT, LOCK)
 
 
 def can_be_input(path: Path) -> bool:
