@@ -117,8 +117,9 @@ class Parts(ArmParts):
         body = int(model.site_bodyid[self.tip])
         if _is_free(model, model.body_weldid[body]):  # then all that is fixed to it is plug too
             return int(model.body_weldid[body])
-        while not _has_solid(model, body) and not model.body_jntnum[body]:
-            body = int(model.body_parentid[body])
+        for holder in lineage(model, body):
+            if model.body_weldid[holder] == model.body_weldid[body] and _has_solid(model, holder):
+                return int(holder)
         return body
 
     def _geom_roles(self, model: mujoco.MjModel) -> NDArray[np.int_]:
