@@ -19,7 +19,7 @@ FIRST_SEED = 100000
 BASELINES = {  # each one's suite, and its number of trials
     "tactile": ("contact", 400),
     "learned": ("contact", 400),
-    "oracle": ("contact", 100),
+    "oracle": ("contact", 400),
     "visual": ("vision", 50),
     "compliant": ("uncertain", 50),
     "scripted": ("nominal", 1),
