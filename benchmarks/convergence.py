@@ -21,7 +21,7 @@ BASELINES = {  # each one's suite, and its number of trials
     "learned": ("contact", 400),
     "oracle": ("contact", 400),
     "visual": ("vision", 50),
-    "compliant": ("uncertain", 50),
+    "compliant": ("uncertain", 200),
     "scripted": ("nominal", 1),
 }
 LOADS = ("axial_force", "side_force", "bending_moment")
