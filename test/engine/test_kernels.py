@@ -80,13 +80,13 @@ def package(tmp_path):
     return folder
 
 
-def started(package, layout="one"):
+def started(package, layout="one", program=PROGRAM):
     env = {
         "XDG_CACHE_HOME": package.parent / "cache",
         "NUMBA_CACHE_DIR": None,
         "PYTHONDONTWRITEBYTECODE": 1,
     }
-    return Process(sys.executable, "-c", PROGRAM, layout, cwd=package.parent, env=env)
+    return Process(sys.executable, "-c", program, layout, cwd=package.parent, env=env)
 
 
 def answer(process):
@@ -122,6 +122,26 @@ def test_an_install_that_cannot_be_written_to_uses_the_users_cache(package):
     (package / "__pycache__").touch()  # a file in the folder's place stops even root
     assert answer(started(package)) == (21, False)
     assert answer(started(package)) == (21, True)
+
+
+USERS_OWN = """
+import numba
+from tiny.own import double
+numba.njit("int64(int64)", cache=True)(double)
+"""
+
+
+def test_an_install_is_left_as_pip_made_it_and_the_users_own_cache_stays_in_place(package):
+    """What pip leaves of a package would hide an editable install of it."""
+    (site := package.parent / "site-packages").mkdir()
+    installed = package.rename(site / "tiny")
+    before = set(installed.rglob("*"))
+    assert answer(started(installed)) == (21, False)
+    assert set(installed.rglob("*")) == before
+
+    (installed / "own.py").write_text("def double(value): return 2 * value")
+    assert answer(started(installed, program=PROGRAM + USERS_OWN)) == (21, True)
+    assert len(list(installed.glob("__pycache__/own.double*.nbc"))) == 1
 
 
 def test_it_compiles_where_no_cache_can_be_written(package):

@@ -51,13 +51,17 @@ def built_wheel(folder):
 
 
 def lend_compiled_engine(venv):
-    """The checkout's. numba takes it only for the same sources, and else compiles as usual."""
+    """The checkout's. numba takes it only for the same sources, and else compiles as usual.
+
+    Returns the variables with which numba looks for it.
+    """
     kernels = "rackinsert_ros/engine/kernels"
     (installed,) = venv.glob(f"lib/*/site-packages/{kernels}")
     (installed / "__pycache__").mkdir(exist_ok=True)
     for file in CHECKOUT.glob(f"{kernels}/__pycache__/*.nb?"):
         shutil.copy(file, installed / "__pycache__")
     shutil.copystat(CHECKOUT / kernels / "tick.py", installed / "tick.py")
+    return {"NUMBA_CACHE_LOCATOR_CLASSES": "InTreeCacheLocator"}
 
 
 def outcome(folder):
@@ -72,9 +76,10 @@ def test_in_a_new_venv(tmp_path, source):
     install = (commands / "pip", "install", "--no-compile", "-c", CHECKOUT / "constraints.txt")
 
     succeed(*install, f"rackinsert_ros @ {url}", folder=tmp_path)
+    cache = {"XDG_CACHE_HOME": tmp_path / "cache"}
     if source == "git":  # the wheel shows that a new install can compile it
-        lend_compiled_engine(tmp_path / "a venv")
-    succeed(commands / "rackinsert", "run", "--out", "alone", folder=tmp_path)
+        cache |= lend_compiled_engine(tmp_path / "a venv")
+    succeed(commands / "rackinsert", "run", "--out", "alone", folder=tmp_path, **cache)
     assert outcome(tmp_path / "alone") == "inserted"
     assert (tmp_path / "alone" / "report.html").is_file()
     assert "GPIO17" in succeed(commands / "armv8-blink", folder=tmp_path)
@@ -88,8 +93,12 @@ def test_in_a_new_venv(tmp_path, source):
         pytest.skip("the rclpy wheels are for x86-64 Linux only")
     succeed(*install, f"rackinsert_ros[ros] @ {url}", folder=tmp_path)
     with isolated_domain() as domain:
-        succeed(commands / "rackinsert", "launch", "out:=nodes", folder=tmp_path, **domain)
+        succeed(commands / "rackinsert", "launch", "out:=nodes", folder=tmp_path, **domain, **cache)
     assert outcome(tmp_path / "nodes") == "inserted"
+
+    # A folder that stayed behind would hide an editable install.
+    succeed(commands / "pip", "uninstall", "--yes", "rackinsert_ros", folder=tmp_path)
+    assert not list(tmp_path.glob("a venv/lib/*/site-packages/rackinsert_ros"))
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,11 @@
 """Marks functions as kernels, and compiles a callback or loads it from numba's cache."""
 
+import contextlib
 import hashlib
 import inspect
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,6 +22,9 @@ Record = Any
 """One entry of a structured NumPy array. A kernel reads and writes its fields as attributes."""
 
 _kernels: set[Callable[..., Any]] = set()
+_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
+# numba takes the first that is writable: NUMBA_CACHE_DIR, the user's cache folder, the source's.
+_OUTSIDE_FIRST = "UserProvidedCacheLocator,UserWideCacheLocator,InTreeCacheLocator"
 
 
 def kernel(function: Function) -> Function:
@@ -48,7 +52,7 @@ def compile_callback(function: Callable[..., None], signature: Any, layout: obje
     # function, so a name that follows from all the sources can never find stale code.
     function.__qualname__ = f"{function.__name__}_{_fingerprint(functions, layout)}"
     try:
-        with event.install_listener("numba:compile", _Notice()):
+        with event.install_listener("numba:compile", _Notice()), _cache_outside_install(function):
             return _compile_with_cache(function, signature)
     except (RuntimeError, OSError):  # neither the install nor the user's cache folder is writable
         return numba.cfunc(signature, error_model="numpy")(function)
@@ -66,6 +70,23 @@ class _Notice(event.Listener):
 
     def on_end(self, _: event.Event) -> None:
         pass
+
+
+@contextlib.contextmanager
+def _cache_outside_install(function: Callable[..., None]) -> Iterator[None]:
+    """During the block, an installed `function` is cached in the user's cache folder.
+
+    pip removes only the files that it installed. A cache beside them would keep the package's
+    folder, which Python would then import in place of a later editable install.
+    """
+    users_choice = numba.config.CACHE_LOCATOR_CLASSES
+    is_installed = bool(_INSTALL_FOLDERS.intersection(Path(inspect.getfile(function)).parts))
+    if is_installed and not users_choice:
+        numba.config.CACHE_LOCATOR_CLASSES = _OUTSIDE_FIRST
+    try:
+        yield
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = users_choice
 
 
 def _compile_with_cache(function: Callable[..., None], signature: Any) -> Any:
