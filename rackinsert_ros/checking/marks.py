@@ -13,13 +13,12 @@ from rackinsert_ros.checking.verdict import Finding
 from rackinsert_ros.config import Config
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report.compare import LEVEL, MIN_SCORES
-from rackinsert_ros.report.pages import percent
+from rackinsert_ros.report.pages import percent, shows_damage
 from rackinsert_ros.report.power import fewest_trials
 from rackinsert_ros.runs.folder.reader import Run
-from rackinsert_ros.runs.terminal_text import as_typed
+from rackinsert_ros.runs.terminal_text import as_typed, outcome_text
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.measurements import loads_over_limits
-from rackinsert_ros.scoring.summary import wilson_interval
+from rackinsert_ros.scoring.summary import is_damaged, wilson_interval
 
 _TRIALS_LISTED = 5
 
@@ -82,35 +81,16 @@ def _success(run: Run, least: float) -> Finding:
 
 
 def _damage(run: Run, most: float) -> Finding:
-    damaged = damaged_trials(run)
-    holds = len(damaged) / len(run.trials) <= most
-    verb = "over the connector's limits in" if run.settings.setup.hardware else "damaged"
-    text = f"{verb} {_of_all(len(damaged), run)}, and the mark is at most {100 * most:g}%"
-    return finding("max-damage", holds, text, _rate_doubt(run, len(damaged), most), run, damaged)
-
-
-def shows_damage(run: Run) -> bool:
-    """It is false for a run of hardware without a wrist sensor."""
-    return not run.settings.setup.hardware or "axial_force" in run.trials[0]
-
-
-def damaged_trials(run: Run) -> list[TrialResult]:
-    """On hardware, which senses no damage, those whose loads passed the connector's limits.
-
-    Such a trial keeps its outcome and its score for every other mark, as it does in reports.
-
-    Raises:
-        InputError: the run is of hardware without a wrist sensor.
-    """
-    if not run.settings.setup.hardware:
-        return [trial for trial in run.trials if trial["outcome"] == "damaged"]
     if not shows_damage(run):
         raise InputError(
             f"{as_typed(run.path)} is of hardware and has no forces, so nothing in it shows "
             "damage; leave out --max-damage"
         )
-    limits = run.record(run.trials[0]["index"]).info.limits  # hardware has one connector
-    return [trial for trial in run.trials if loads_over_limits(trial, limits)]
+    damaged = [trial for trial in run.trials if is_damaged(trial)]
+    holds = len(damaged) / len(run.trials) <= most
+    verb = "over the connector's limits in" if run.settings.setup.hardware else "damaged"
+    text = f"{verb} {_of_all(len(damaged), run)}, and the mark is at most {100 * most:g}%"
+    return finding("max-damage", holds, text, _rate_doubt(run, len(damaged), most), run, damaged)
 
 
 def _score(run: Run, least: float) -> Finding:
@@ -133,7 +113,7 @@ def finding(
         return Finding(mark, "pass", text, doubt)
     details = [
         f"rackinsert replay {as_typed(run.path)} --trial {trial['index']}"
-        f"  # {trial['outcome']}, {trial['total']:.2f} points"
+        f"  # {outcome_text(trial)}, {trial['total']:.2f} points"
         for trial in to_blame[:_TRIALS_LISTED]
     ]
     if len(to_blame) > _TRIALS_LISTED:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from rackinsert_ros.checking.marks import damaged_trials, finding, shows_damage
+from rackinsert_ros.checking.marks import finding
 from rackinsert_ros.checking.verdict import Finding
 from rackinsert_ros.checking.wholeness import flaw_of
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report.compare import LEVEL, Comparison, Difference, Pair, p_text
-from rackinsert_ros.report.pages import percent
+from rackinsert_ros.report.pages import percent, shows_damage
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -48,20 +48,8 @@ def no_worse_than(run: Run, stored: Run, tests: int = 1) -> tuple[list[Finding],
         damage = Finding(MARKS["damage"], "pass", f"not compared, as {cause}")
         warnings.append(f"{cause}, so --no-worse-than cannot see a rise in damage")
     else:
-        if run.settings.setup.hardware:
-            (pair,) = Comparison([_with_damage(stored), _with_damage(run)]).pairs
         damage = _tested(pair, "damage", run, level)
     return [success, damage, score], warnings
-
-
-def _with_damage(run: Run) -> Run:
-    """With `damaged` as the outcome of each of its `damaged_trials`, for comparing damage alone."""
-    damaged = {trial["index"] for trial in damaged_trials(run)}
-    trials = [
-        trial | {"outcome": "damaged"} if trial["index"] in damaged else trial
-        for trial in run.trials
-    ]
-    return Run.of_sound_results(run.path, run.results | {"trials": trials}, run.settings)
 
 
 def _check_conditions(pair: Pair, run: Run, stored: Run) -> list[str]:

@@ -87,6 +87,8 @@ def _compare(runs: list[Run], out: Path) -> Path:
         print(f"from {pair.first} to {pair.second}, shared seeds: {len(pair.trials)}")
         if pair.trials:
             for measure, title in (("success", "inserted:"), ("damage", "damaged:")):
+                if measure not in pair.differences:
+                    continue
                 rate = pair.differences[measure]
                 rates = f"{percent(rate.first)} -> {percent(rate.second)}"
                 print(f"  {title:11} {rates}; {pair.verdict(measure)}")

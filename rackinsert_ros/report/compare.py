@@ -6,7 +6,7 @@ import itertools
 import math
 import os
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,19 +20,23 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array
 from rackinsert_ros.report.charts import histogram
 from rackinsert_ros.report.force_depth import Overlay, overlays
-from rackinsert_ros.report.pages import caveats, write_page
+from rackinsert_ros.report.pages import caveats, shows_damage, write_page
 from rackinsert_ros.report.power import trials_for_insertions, trials_for_scores
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.settings import MAX_TRIALS
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import is_damaged
 
 LEVEL = 0.05
 MIN_SCORES = 10  # scores cluster by outcome, and a t-test on fewer would mislead
 _SETTINGS_NAMED = 4
 _SEEDS_LISTED = 15
 _TINY = 1e-9
-_OUTCOMES = {"success": "inserted", "damage": "damaged"}  # that each rate counts
+_RATES: dict[str, Callable[[TrialResult], bool]] = {  # whether each counts a trial
+    "success": lambda trial: trial["outcome"] == "inserted",
+    "damage": is_damaged,
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ class Pair:
     second: str
     trials: list[tuple[TrialResult, TrialResult]]
     differing: dict[str, tuple[Any, Any]]  # the settings, other than the controller's
-    differences: dict[str, Difference]  # `success`, `damage` and `score`, if a seed is shared
+    # If a seed is shared: `success`, `score`, and `damage` if both runs show it.
+    differences: dict[str, Difference]
 
     @property
     def is_real_and_simulated(self) -> bool:
@@ -71,9 +76,9 @@ class Pair:
         return np.array([b["total"] - a["total"] for a, b in self.trials])
 
     def outcomes(self, measure: str) -> list[tuple[bool, bool]]:
-        """For each seed, whether each run had the outcome that `success` or `damage` counts."""
-        outcome = _OUTCOMES[measure]
-        return [(a["outcome"] == outcome, b["outcome"] == outcome) for a, b in self.trials]
+        """For each seed, whether each run's trial counts as a `success`, or as `damage`."""
+        counts = _RATES[measure]
+        return [(counts(a), counts(b)) for a, b in self.trials]
 
     def by_one(self, measure: str) -> tuple[int, int]:
         """On how many seeds only the first run had that outcome, and only the second."""
@@ -138,8 +143,8 @@ class Comparison:
         self.runs = dict(zip(names, runs, strict=True))
         self.pairs = [self._pair(*each) for each in itertools.combinations(self.runs, 2)]
         tested = [pair for pair in self.pairs if pair.trials]
-        for measure in (*_OUTCOMES, "score"):
-            _adjust([pair.differences for pair in tested], measure)
+        for measure in (*_RATES, "score"):
+            _adjust([pair.differences for pair in tested if measure in pair.differences], measure)
         for pair in tested:
             _add_trials_needed(pair, LEVEL / len(tested))
 
@@ -190,6 +195,8 @@ class Comparison:
             varies = any(run.settings.setup.varies for run in runs)
             same_rules = runs[0].settings.profile == runs[1].settings.profile
             pair.differences.update(_differences(pair, varies, same_rules))
+            if not all(map(shows_damage, runs)):
+                del pair.differences["damage"]
         return pair
 
     def warnings(self) -> list[str]:
@@ -258,7 +265,7 @@ def _settings_warning(runs: str, differing: Iterable[str]) -> str:
 
 
 def _differences(pair: Pair, varies: bool, same_rules: bool) -> dict[str, Difference]:
-    rates = {name: Difference(*np.mean(pair.outcomes(name), axis=0)) for name in _OUTCOMES}
+    rates = {name: Difference(*np.mean(pair.outcomes(name), axis=0)) for name in _RATES}
     score = Difference(*np.mean([[t["total"] for t in both] for both in pair.trials], axis=0))
     if not varies:
         reason = "the suite draws nothing, so there is only one trial"
@@ -305,7 +312,7 @@ def _add_trials_needed(pair: Pair, level: float) -> None:
         is_equal = abs(difference.second - difference.first) <= _TINY
         if difference.p is None or difference.significant or is_equal:
             continue
-        if measure in _OUTCOMES:
+        if measure in _RATES:
             only_first, only_second = pair.by_one(measure)
             needed = trials_for_insertions(only_first / count, only_second / count, level)
         else:

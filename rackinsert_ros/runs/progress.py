@@ -1,7 +1,5 @@
 """Shows a run's trials as they end."""
 
-from collections import Counter
-
 from rich import progress
 from rich.console import Console
 
@@ -9,6 +7,7 @@ from rackinsert_ros.error_text import printable
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import trial_line
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import is_damaged
 
 _FEW_TRIALS = 20
 
@@ -57,7 +56,8 @@ class Progress:
         """`stored` are the trials that a resumed run already has."""
         self._total = settings.trials
         self._shows_seeds = not settings.sealed  # a controller may be able to read this output
-        self._outcomes = Counter(trial["outcome"] for trial in stored)
+        self._inserted = sum(trial["outcome"] == "inserted" for trial in stored)
+        self._damaged = sum(map(is_damaged, stored))
         self._task = self._bar.add_task(
             "", total=self._total, completed=len(stored), tally=self._tally()
         )
@@ -69,7 +69,8 @@ class Progress:
 
     def show(self, result: TrialResult) -> None:
         inserted = result["outcome"] == "inserted"
-        self._outcomes[result["outcome"]] += 1
+        self._inserted += inserted
+        self._damaged += is_damaged(result)
         self._bar.update(self._task, advance=1, tally=self._tally())
         if not ((self._has_bar or self._has_counter) and inserted and self._total > _FEW_TRIALS):
             self.print(trial_line(result, self._shows_seeds))
@@ -81,7 +82,7 @@ class Progress:
             self._show_counter(f"{done:.0f}/{self._total} trials, {self._tally()}")
 
     def _tally(self) -> str:
-        return f"{self._outcomes['inserted']} inserted, {self._outcomes['damaged']} damaged"
+        return f"{self._inserted} inserted, {self._damaged} damaged"
 
     def _show_counter(self, text: str) -> None:
         """In place of the last one. The next line overwrites it."""

@@ -16,6 +16,7 @@ from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS, TELEOP, RunOptions
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import is_damaged
 
 ESTIMATED = (
     "on hardware the score is estimated from kinematics and the wrist sensor; "
@@ -40,12 +41,19 @@ _FAILURES_SHOWN = 3
 _MAX_CAUSE_LENGTH = 500
 
 
+def outcome_text(trial: TrialResult) -> str:
+    """With the reason, if it counts as damage although its outcome is another."""
+    if is_damaged(trial) and trial["outcome"] != "damaged":
+        return f"{trial['outcome']} (overloaded)"
+    return str(trial["outcome"])
+
+
 def trial_line(trial: TrialResult, with_seed: bool = True) -> str:
     seed = f" (seed {trial['seed']})" if with_seed else ""
     done = [goal["done"] for goal in trial["goals"]]
     goals = f" ({sum(done)} of {len(done)} goals)" if len(done) > 1 else ""
     return (
-        f"trial {trial['index']}{seed}: {trial['outcome']}{goals}, "
+        f"trial {trial['index']}{seed}: {outcome_text(trial)}{goals}, "
         f"tiers {trial['tier1']:.0f} + {trial['tier2']:.2f} + {trial['tier3']:.2f}, "
         f"total {trial['total']:.2f}, {trial['duration']:.2f} s, peak {trial['peak_force']:.1f} N"
     )

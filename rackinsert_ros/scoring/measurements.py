@@ -24,6 +24,7 @@ class Loads:
     axial_force: float
     side_force: float
     bending_moment: float
+    overloaded: bool  # whether one of them is over the connector's limit
 
 
 _LIMITS = {  # by load: the connector's key, and the unit
@@ -106,7 +107,8 @@ def measure_trial(record: TrialRecord, profile: Profile) -> Measurements:
 
     loads = None
     if "axial_force" in effects:
-        loads = Loads(*(float(effects[name].max()) for name in Loads.__dataclass_fields__))
+        peaks = {name: float(effects[name].max()) for name in _LIMITS}
+        loads = Loads(**peaks, overloaded=bool(loads_over_limits(peaks, info.limits)))
     jerk = motion.average_jerk(path, info.task.control_period) if profile.measure_jerk else 0.0
     forceful_steps = np.count_nonzero(history.forces > profile.force_penalty.sustained)
     return Measurements(

@@ -19,10 +19,18 @@ def wilson_interval(successes: float, trials: int) -> list[float]:
     ]
 
 
+def is_damaged(trial: TrialResult) -> bool:
+    """Whether a trial counts as damage, in every summary, report and pass mark.
+
+    Hardware senses no damage, so there an overloaded trial counts, whatever its outcome.
+    """
+    return trial["outcome"] == "damaged" or bool(trial.get("overloaded"))
+
+
 def count_mishaps(trials: Sequence[TrialResult]) -> dict[str, int]:
     """How many of `trials` broke a connector, and how many claimed `SUCCESS` falsely."""
     return {
-        "damaged": sum(trial["outcome"] == "damaged" for trial in trials),
+        "damaged": sum(map(is_damaged, trials)),
         "false_claims": sum(trial["false_claim"] for trial in trials),
     }
 

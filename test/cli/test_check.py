@@ -3,6 +3,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
+from support.pages import Page
 from support.processes import CHECKOUT
 from support.stored import GANTRY, command, edit_results
 
@@ -176,6 +177,27 @@ def test_on_hardware_an_overload_counts_as_damage_and_for_no_other_mark(tmp_path
     assert "limits in 2 of 2" in found["max-damage"]
     assert found["no-worse-than/damage"].startswith("damaged 0.0% -> 100.0%")
     assert texts(real_run(tmp_path / "numb", None))["no-worse-than/damage"].startswith("not comp")
+
+
+def test_a_stored_overload_is_damage_in_summaries_and_reports_too(tmp_path, capsys):
+    gentle = real_run(tmp_path / "gentle", 1.0)
+    rough = real_run(tmp_path / "rough", 500.0)
+    assert rackinsert_ros.load_run(gentle).summary["damaged"] == 0
+    assert rackinsert_ros.load_run(rough).summary["damaged"] == 2
+    output = command(capsys, "report", gentle, rough, "--out", tmp_path / "both.html")[1]
+    assert "damaged:    0.0% -> 100.0%" in output
+    assert "Damaged 0.0% → 100.0%" in Page(tmp_path / "both.html").text
+
+
+def test_without_forces_no_page_says_that_nothing_was_damaged(tmp_path, capsys):
+    numb = real_run(tmp_path / "numb", None)
+    rough = real_run(tmp_path / "rough", 500.0)
+    assert command(capsys, "report", numb)[0] == 0
+    assert "Damaged unknown" in Page(numb / "report.html").text
+    assert command(capsys, "report", numb, rough, "--out", tmp_path / "both.html")[0] == 0
+    page = Page(tmp_path / "both.html")
+    assert "Damaged 0.0%" not in page.text
+    assert [row[7] for row in page.rows if row[1:2] == ["numb"]] == ["unknown"]
 
 
 def with_first_seed(run, seed):

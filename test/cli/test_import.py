@@ -18,6 +18,7 @@ from support.driver_bags import (
     write_bag,
     write_config,
 )
+from support.pages import Page
 from support.processes import CHECKOUT
 from support.stored import command
 
@@ -200,6 +201,11 @@ def test_a_spike_between_two_ticks_counts(imported, motion):
     assert run.trials[0]["peak_force"] > 290
     assert "over the connector's damage_force of 70 N" in warnings_of(run)
     assert not rackinsert_ros.check(run, max_damage=0.01)
+    assert (run.trials[0]["outcome"], run.trials[0]["overloaded"]) == ("inserted", True)
+    assert json.loads((run.path / "results.json").read_text())["summary"]["damaged"] == 1
+    page = Page(run.path / "report.html")
+    assert "Damaged 100.0% 1 of 1" in page.text
+    assert "inserted (overloaded)" in page.text
 
 
 @pytest.mark.parametrize(

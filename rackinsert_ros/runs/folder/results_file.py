@@ -17,6 +17,7 @@ from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.runs.folder.files import replacing, writing
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION, READABLE_VERSIONS, read_settings
 from rackinsert_ros.runs.folder.migrations.results import (
+    migrate_overloads,
     migrate_results,
     migrate_trial,
     migrated_settings,
@@ -102,6 +103,8 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
             path = folder / PENDING
             results = _with_pending(folder, results, pending, settings.setup.varies)
             settings = _settings_of(results)
+        if settings.setup.hardware:
+            migrate_overloads(results, settings.setup.suite)
         if SEALED_SEED in results:
             return _unsealed(results, settings)
     except (ValueError, RecursionError) as error:

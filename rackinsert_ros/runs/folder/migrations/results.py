@@ -7,6 +7,7 @@ from rackinsert_ros.config import merged, read_yaml
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.formats import FORMAT_VERSION
 from rackinsert_ros.scoring.evaluator import goals_of_one_insertion
+from rackinsert_ros.scoring.measurements import loads_over_limits
 from rackinsert_ros.scoring.summary import count_mishaps
 from rackinsert_ros.world.suite import Suite
 
@@ -90,6 +91,17 @@ def migrate_trial(trial: dict[str, Any]) -> None:
     trial.setdefault("warnings", [])
     trial.setdefault("damage_penalty", 0.0)
     trial.setdefault("false_claim_penalty", 0.0)
+
+
+def migrate_overloads(results: dict[str, Any], suite: Suite) -> None:
+    """Add `overloaded` to a hardware run's trials that have loads without it, and count those."""
+    limits = {connector.name: connector.limits for connector in suite.connectors}
+    of_own_scene = suite.connectors[0].limits  # whose trials name no connector of the suite
+    for trial in results["trials"]:
+        if "axial_force" in trial and "overloaded" not in trial:
+            over = loads_over_limits(trial, limits.get(trial["connector"], of_own_scene))
+            trial["overloaded"] = bool(over)
+    results["summary"] = results["summary"] | count_mishaps(results["trials"])
 
 
 def migrated_dataset_keywords(keywords: dict[str, Any], version: int | None) -> dict[str, Any]:
