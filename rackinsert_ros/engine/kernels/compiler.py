@@ -79,14 +79,15 @@ def _cache_outside_install(function: Callable[..., None]) -> Iterator[None]:
     pip removes only the files that it installed. A cache beside them would keep the package's
     folder, which Python would then import in place of a later editable install.
     """
-    users_choice = numba.config.CACHE_LOCATOR_CLASSES
+    config: Any = numba.config  # mypy cannot see its names, which it makes as it loads
+    users_choice = config.CACHE_LOCATOR_CLASSES
     is_installed = bool(_INSTALL_FOLDERS.intersection(Path(inspect.getfile(function)).parts))
     if is_installed and not users_choice:
-        numba.config.CACHE_LOCATOR_CLASSES = _OUTSIDE_FIRST
+        config.CACHE_LOCATOR_CLASSES = _OUTSIDE_FIRST
     try:
         yield
     finally:
-        numba.config.CACHE_LOCATOR_CLASSES = users_choice
+        config.CACHE_LOCATOR_CLASSES = users_choice
 
 
 def _compile_with_cache(function: Callable[..., None], signature: Any) -> Any:
