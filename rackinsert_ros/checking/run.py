@@ -16,10 +16,11 @@ from rackinsert_ros.report.pages import caveats
 from rackinsert_ros.runs.folder.reader import RESULTS, Run, is_part_of_run
 from rackinsert_ros.runs.output_files import check_output
 from rackinsert_ros.runs.terminal_text import as_typed, fault_line
+from rackinsert_ros.sweeps.folder_names import Name
 from rackinsert_ros.sweeps.plan import PLAN, read_plan
 
 AnyRun = str | Path | Run
-_ALONE = Path()  # the place of a run that is in no sweep
+_ALONE: Name = ()  # the place of a run that is in no sweep
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _check(run: AnyRun, marks: Marks, no_worse_than: AnyRun | None) -> Verdict:
     )
 
 
-def _folders(given: AnyRun, flag: str) -> dict[Path, _Folder]:
+def _folders(given: AnyRun, flag: str) -> dict[Name, _Folder]:
     """That of the run, or of each of a sweep's runs by its place in the sweep."""
     name = given if isinstance(given, str | os.PathLike) else given.path
     if name == "":  # as from a variable that is not set, and it would mean the working folder
@@ -86,7 +87,7 @@ def _folders(given: AnyRun, flag: str) -> dict[Path, _Folder]:
     if (path / PLAN).exists():
         plan = read_plan(path)
         planned = plan.flags["trials"]
-        return {point.folder: _Folder(path / point.folder, planned) for point in plan.points()}
+        return {point.identity: _Folder(path / point.folder, planned) for point in plan.points()}
     return {_ALONE: _Folder(path)}
 
 

@@ -1,9 +1,7 @@
 """`sweep.json`: which runs a sweep consists of. Each run's own folder holds all its settings."""
 
-import hashlib
 import itertools
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +16,11 @@ from rackinsert_ros.runs.folder.reader import RUNS
 from rackinsert_ros.runs.folder.seal import SEALED_SEED, no_key_error, open_seal, seal_seed
 from rackinsert_ros.runs.folder.writer import awaits_first_trial
 from rackinsert_ros.runs.settings import RunOptions
+from rackinsert_ros.sweeps.folder_names import Name, clashing, folder_name
 from rackinsert_ros.sweeps.keys import label, labels
 
 PLAN = "sweep.json"
 TABLE = "sweep.csv"
-_MAX_NAME_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,12 @@ class Point:
 
     controller: str
     values: dict[str, Any]
+    folder: Path  # relative to the sweep's
 
     @property
-    def folder(self) -> Path:
-        """Relative to the sweep's folder."""
-        values = ",".join(f"{key}={label(value)}" for key, value in self.values.items())
-        return Path("runs", _file_name(self.controller), _file_name(values))
+    def identity(self) -> Name:
+        """It is the same in any sweep that has this controller at these values."""
+        return (self.controller, *_name_of(self.values))
 
     def __str__(self) -> str:
         return f"{self.controller}, {labels(self.values)}"
@@ -47,6 +45,9 @@ class Plan(BaseModel):
     controllers: dict[str, str] = Field(min_length=1)  # by the name that the sweep shows
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(min_length=1)
     flags: dict[str, Any]  # those of `rackinsert run` that all runs share
+    # Those whose usual folder was another's, as that of `mode=a` is after `mode=A`.
+    controllers_set_apart: list[Name] = []
+    values_set_apart: list[Name] = []
 
     @field_validator("flags")
     @classmethod
@@ -58,9 +59,42 @@ class Plan(BaseModel):
 
     def points(self) -> Iterator[Point]:
         """In the order that they run, which gives every controller a value before the next."""
-        for values in itertools.product(*self.vary.values()):
+        for values in self._grid():
             for controller in self.controllers:
-                yield Point(controller, dict(zip(self.vary, values, strict=True)))
+                yield self.point(controller, values)
+
+    def point(self, controller: str, values: dict[str, Any]) -> Point:
+        """`values` has one for each key of `vary`, in that order."""
+        outer = folder_name((controller,), self.controllers_set_apart)
+        inner = folder_name(_name_of(values), self.values_set_apart)
+        return Point(controller, values, Path("runs", outer, inner))
+
+    def with_own_folders(self, stored: "Plan | None") -> "Plan":
+        """With a folder of its own for each run. Those of the `stored` plan stay where they are."""
+        if stored is None:
+            controllers = clashing(self._controller_names(), ())
+            values = clashing(self._value_names(), ())
+        else:
+            controllers = clashing(self._controller_names(), stored._controller_names())
+            controllers += stored.controllers_set_apart
+            values = clashing(self._value_names(), stored._value_names())
+            values += stored.values_set_apart
+        set_apart = {"controllers_set_apart": controllers, "values_set_apart": values}
+        return self.model_copy(update=set_apart)
+
+    def _grid(self) -> Iterator[dict[str, Any]]:
+        for values in itertools.product(*self.vary.values()):
+            yield dict(zip(self.vary, values, strict=True))
+
+    def _controller_names(self) -> list[Name]:
+        return [(controller,) for controller in self.controllers]
+
+    def _value_names(self) -> list[Name]:
+        return [_name_of(values) for values in self._grid()]
+
+
+def _name_of(values: dict[str, Any]) -> Name:
+    return tuple(f"{key}={label(value)}" for key, value in values.items())
 
 
 def write_plan(folder: Path, plan: Plan, reveal_seed: bool = False) -> None:
@@ -102,11 +136,3 @@ def sweep_folder(path: str | Path | None) -> Path:
     if not found:
         raise InputError(f"there is no sweep under {RUNS}/; name a sweep's folder")
     return user_path(max(found, key=lambda plan: plan.stat().st_mtime_ns).parent)
-
-
-def _file_name(text: str) -> str:
-    """The text itself where every system takes it, and else a safe form with a digest."""
-    safe = re.sub(r"[^A-Za-z0-9_.=,+-]+", "_", text).strip(".")[:_MAX_NAME_LENGTH]
-    if safe and safe == text:
-        return text
-    return f"{safe}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:8]}"

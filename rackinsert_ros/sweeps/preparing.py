@@ -58,6 +58,7 @@ def find_folder(request: Request) -> Path | None:
 def find_plan(folder: Path | None, request: Request) -> tuple[Plan, Request]:
     """All that the sweep is to hold, and the request with its controllers named as in that."""
     if folder is None or request.execution.resume is False:
+        stored = None
         plan = _new_plan(request)
     else:
         stored = read_plan(folder)
@@ -67,7 +68,7 @@ def find_plan(folder: Path | None, request: Request) -> tuple[Plan, Request]:
         plan = _extended(stored, request)
     check_size([plan.controllers, *plan.vary.values()])
     _check_no_object_varies(plan, request)
-    return plan, request
+    return plan.with_own_folders(stored), request
 
 
 def _check_runs_can_resume(folder: Path, plan: Plan) -> None:

@@ -84,7 +84,7 @@ class Sweep:
             for chosen in itertools.product(*(vary[each] for each in other_keys)):
                 curves = Curves(key, dict(zip(other_keys, chosen, strict=True)), values, {})
                 for controller, value in itertools.product(self.plan.controllers, values):
-                    point = Point(
+                    point = self.plan.point(
                         controller, {each: curves.others.get(each, value) for each in vary}
                     )
                     if (run := by_folder[point.folder]).trials:

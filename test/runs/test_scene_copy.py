@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 import pytest
 
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.folder.scene_copy import copy_scene
 
 MESH = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
@@ -80,3 +81,17 @@ def test_a_mesh_that_is_not_in_meshdir_is_found_beside_the_included_file(tmp_pat
     copy = copy_scene(tmp_path / "own/main.xml", tmp_path / "copy")
     shutil.rmtree(tmp_path / "own")
     assert mujoco.MjModel.from_xml_path(str(copy)).nmesh == 1
+
+
+def test_files_that_the_runs_disk_takes_for_one_are_refused(tmp_path):
+    for name, size in (("a", 1), ("b", 2)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "part.xml").write_text(
+            f'<mujoco><worldbody><geom size="{size}"/></worldbody></mujoco>'
+        )
+    includes = '<include file="a/part.xml"/><include file="b/part.xml"/>'
+    (tmp_path / "main.xml").write_text(f"<mujoco>{includes}</mujoco>")
+    (tmp_path / "copy/a").mkdir(parents=True)
+    (tmp_path / "copy/b").symlink_to("a")  # as `A` and `a` are on a disk that ignores case
+    with pytest.raises(InputError, match=r"cannot hold .*part\.xml"):
+        copy_scene(tmp_path / "main.xml", tmp_path / "copy")

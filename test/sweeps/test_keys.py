@@ -1,10 +1,12 @@
+import unicodedata
+
 import numpy as np
 import pytest
 
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.runs.settings import RunOptions
 from rackinsert_ros.sweeps.keys import varied_values, with_values
-from rackinsert_ros.sweeps.plan import Point
+from rackinsert_ros.sweeps.plan import Plan
 
 
 def test_values_are_read_as_people_type_them():
@@ -72,9 +74,41 @@ def test_the_arms_keys_go_to_the_suite_and_take_no_parameter_for_a_slip():
     assert options.param == {"search_stiffness": 300}
 
 
+def plan_of(controllers, **vary):
+    flags = {"suite": "nominal", "trials": 1, "seed": 0, "set": {}, "param": {}}
+    return Plan(controllers=dict.fromkeys(controllers, "scripted"), vary=vary, flags=flags)
+
+
+def folders_of(plan):
+    return [point.folder for point in plan.points()]
+
+
+def on_any_disk(paths):
+    return {unicodedata.normalize("NFC", str(path)).casefold() for path in paths}
+
+
+def test_controllers_and_grids_that_are_spelt_alike_get_folders_of_their_own():
+    plan = plan_of(["Mine", "mine"], a=["x", "x,b=y"], b=["z", "y,b=z"]).with_own_folders(None)
+    folders = folders_of(plan)
+    assert folders[0].as_posix() == "runs/Mine/a=x,b=z"
+    assert len(on_any_disk(folders)) == 8
+    assert len(on_any_disk(folder.parent for folder in folders)) == 2
+
+
+def test_stored_runs_keep_their_folders_when_a_twin_is_added():
+    stored = plan_of(["mine"], mode=["ab", "AB"])  # as a disk that tells them apart may hold it
+    extended = plan_of(["mine"], mode=["ab", "AB", "Ab"]).with_own_folders(stored)
+    first, second, added = (folder.name for folder in folders_of(extended))
+    assert (first, second) == ("mode=ab", "mode=AB")
+    assert added.startswith("mode=Ab~")
+    again = plan_of(["mine"], mode=["ab", "AB", "Ab", "c"]).with_own_folders(extended)
+    assert folders_of(again)[:3] == folders_of(extended)
+
+
 def test_every_value_gets_a_folder_of_its_own_inside_the_sweep():
-    values = ["../x", ".._x", "a/b", "a:b", "é", "è", "x" * 300, "x" * 301, [1, 2]]
-    folders = {Point("..", {"key": value}).folder for value in values}
-    assert len(folders) == len(values)
+    values = ["../x", ".._x", "a/b", "a:b", "é", "e\u0301", "É", "è", "x" * 300, "x" * 301, [1, 2]]
+    values += ["ab", "Ab", "AB", True, "True"]
+    folders = folders_of(plan_of([".."], key=values).with_own_folders(None))
+    assert len(on_any_disk(folders)) == len(values)
     assert all(len(each.parts) == 3 and ".." not in each.parts for each in folders)
     assert max(len(each.name) for each in folders) < 100

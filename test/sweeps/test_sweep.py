@@ -12,7 +12,7 @@ from support.processes import CHECKOUT, RACKINSERT, Process
 from support.runs import CONTROLLERS, content, error_line, stored_count
 from support.stored import GANTRY, command
 
-from rackinsert_ros import Command, evaluate, load_sweep, sweep
+from rackinsert_ros import Command, check, evaluate, load_sweep, sweep
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.sweeps.controllers import SweptController, beside_stored, by_short_name
 
@@ -207,3 +207,16 @@ def test_a_users_table_in_the_folder_is_kept(tmp_path):
     with pytest.raises(InputError, match=r"already holds sweep\.csv"):
         sweep(Idle, f"{KEY}=0", out=tmp_path, **FLAGS)
     assert (tmp_path / "sweep.csv").read_text() == "mine"
+
+
+def test_names_that_differ_in_case_are_stored_apart_and_checked_like_with_like(tmp_path):
+    def swept(name, controllers, **more):
+        flags = FLAGS | {"trials": 1, "out": tmp_path / name} | more
+        return sweep(controllers, {"time_limit": [0.04]}, **flags)
+
+    swept("one", {"Mine": STRAIGHT})
+    one = swept("one", {"mine": Idle}, resume=True)
+    assert [row["false_claims"] for row in load_sweep(one.path).rows] == [0, 1]
+    assert len({path.name.lower() for path in (one.path / "runs").iterdir()}) == 2
+    other = swept("other", {"mine": Idle, "Mine": STRAIGHT})
+    assert check(one.path, no_worse_than=other.path).passed

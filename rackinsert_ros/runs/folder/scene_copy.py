@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import NamedTuple
 
+from rackinsert_ros.errors import InputError
 from rackinsert_ros.world.models import compile_mjcf
 
 _FOLDER_SETTINGS = ("assetdir", "meshdir", "texturedir")
@@ -27,7 +28,7 @@ def copy_scene(scene: Path, destination: Path, files: dict[Path, bytes] | None =
     `files` are the scene's `scene_files`, if the caller has them.
 
     Raises:
-        InputError: MuJoCo cannot load the copy.
+        InputError: MuJoCo cannot load the copy, or its disk takes two of the files for one.
     """
     files = files or scene_files(scene)
     root = os.path.commonpath([file.parent for file in files])
@@ -35,6 +36,11 @@ def copy_scene(scene: Path, destination: Path, files: dict[Path, bytes] | None =
         copy = destination / file.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(content)
+    for file, content in files.items():
+        if (destination / file.relative_to(root)).read_bytes() != content:
+            raise InputError(
+                f"cannot hold {file}, since its disk takes another file's name for the same"
+            )
     compile_mjcf(destination / scene.relative_to(root))
     return destination / scene.relative_to(root)
 
