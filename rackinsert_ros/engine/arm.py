@@ -43,6 +43,8 @@ class ConfiguredArm:
             SafetyError: a force is over its limit.
         """
         self._wrench[:] = self._simulation.wrench()
+        if self.robot.config.weight_removed:  # so the real sensor's limit never sees the weight
+            self.robot.tare_force_limit(WRENCH, self._simulation.tool_weight())
         return self.robot.get_sensors().values[self._readings] + errors
 
     def move(self, targets: list[float]) -> None:

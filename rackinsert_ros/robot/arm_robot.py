@@ -34,6 +34,10 @@ class ArmRobot(Robot):
         """In simulation: take the model's `ctrl` as the last command. The sensors carry on."""
         self._actuators.hold(self._actuators.in_model())
 
+    def tare_force_limit(self, sensor: str, force: Array) -> None:
+        """In simulation: the sensor's `force_limit` leaves `force` out. Its readings do not."""
+        self._sensors.tare_force_limit(sensor, force)
+
     def attach(self, device: str, wiring: ArmWiring, make_law: Callable[[], Law]) -> None:
         """From now on, a law feels each of the device's cycles. The arm must have been reset.
 

@@ -98,8 +98,8 @@ class SensorConfig(Config):
     force_limit: PositiveFloat | None = Field(
         None,
         description="N; the robot stops when the norm of the first three values is over this, "
-        "before `range` and noise. A simulated `wrench` includes the tool's weight; a real one "
-        "includes it unless `weight_removed`",
+        "before `range` and noise. For `wrench`, the tool's weight counts unless "
+        "`weight_removed`, in simulation too",
     )
     hdr_id: Annotated[tuple[HdrId, ...], BeforeValidator(_hdr_ids)] = Field(
         (),

@@ -75,6 +75,7 @@ class Sensors:
         self._scale = np.array(self._spread("scale"))
         self._offset = np.array(self._spread("offset"))
         self._bias = np.zeros_like(self._offset)
+        self._tare = np.zeros_like(self._offset)
         self._noise_sizes = noise_scale * np.array(self._spread("noise"))
         self._distributions = self._spread("distribution")
         delays = np.array(self._spread("delay"))
@@ -117,7 +118,7 @@ class Sensors:
         """The model's values: delayed, clamped, and then with noise."""
         values = self.in_model()
         if self._force_limits:
-            self.check_forces(values)
+            self.check_forces(values - self._tare)
         if self._delays:
             values = self._delayed(time, values)
         self.clamp(values)
@@ -147,6 +148,11 @@ class Sensors:
     def check_forces(self, values: Array) -> None:
         for name, where, limit in self._force_limits:
             check_force(name, values[where], limit)
+
+    def tare_force_limit(self, name: str, force: Array) -> None:
+        """In simulation, leave `force` out of what the sensor's `force_limit` applies to."""
+        start = self.slices[name].start
+        self._tare[start : start + len(force)] = force
 
     def calibrate(self, name: str, raw: Array) -> Array:
         where = self.slices[name]

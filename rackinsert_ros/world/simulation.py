@@ -119,6 +119,11 @@ class Simulation:
         """What acts on the tool. MuJoCo's sensors give the opposite: the arm's hold on it."""
         return -np.concatenate((self.force_reading, self.torque_reading))
 
+    def tool_weight(self) -> Array:
+        """The part of the force of `wrench` that is the weight of `tool_mass`, in N."""
+        rotation = self.data.site_xmat[self.parts.wrist].reshape(3, 3)
+        return (self.tool_mass * self.model.opt.gravity) @ rotation
+
     def joint_efforts(self) -> Array:
         """The torque or force that each of the arm's drives exerts, holding up the arm included."""
         data = self.data

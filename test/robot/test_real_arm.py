@@ -10,7 +10,8 @@ import pytest
 from support.bench_device import Bench
 from support.devices import PEERS, in_private_network, needs
 from support.driving import HOME
-from support.real_arms import ARM, DEPTH, SEATED, SOCKET, trial_on, ur5e, wired
+from support.rack import Rig
+from support.real_arms import ARM, DEPTH, SEATED, SOCKET, trial_on, ur5e, wired, with_entry
 from support.robots import SEVEN_JOINTS, seven_joint_suite
 
 from rackinsert_ros import Command, Pose
@@ -19,7 +20,7 @@ from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.setup import TrialSetup
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.errors import InputError, RackInsertError
-from rackinsert_ros.robot import SafetyError
+from rackinsert_ros.robot import RobotConfig, SafetyError
 from rackinsert_ros.robot.config import DeviceConfig
 from rackinsert_ros.world.suite import load_suite
 
@@ -46,6 +47,25 @@ def test_the_sensor_is_zeroed_before_each_trial(feel, session, caplog, weight_re
 
     feel(lambda _: bias + weight + np.array([0, 0, -15, 0, 0, 0]))
     assert trial.step(Command(trial.frame.command)).forces.max() == pytest.approx(15)
+
+
+@pytest.mark.parametrize("hardware", [True, False])
+@pytest.mark.parametrize("weight_removed", [True, False])
+def test_a_force_limit_counts_the_tools_weight_alike_in_simulation_and_on_hardware(
+    feel, session, hardware, weight_removed
+):
+    weight = Trial(TrialSetup(), 0).frame.wrench
+    limit = np.linalg.norm(weight[:3]) / 2
+    config = with_entry(ur5e(weight_removed=weight_removed), "sensor", 6, force_limit=limit)
+    feel(lambda _: np.zeros(6) if weight_removed else weight)
+    setup = TrialSetup(robot=config, hardware=hardware, unattended=hardware)
+    if not weight_removed:
+        with pytest.raises(SafetyError, match="over its force_limit"):
+            Trial(setup, 0, hardware=session)
+        return
+    trial = Trial(setup, 0, hardware=session)
+    assert trial.step(Command(trial.frame.command)).ending is None
+    assert trial.frame.wrench == pytest.approx(weight, abs=0.5)  # a controller still gets it
 
 
 @pytest.mark.parametrize("bias", [0 * BIAS, BIAS, -BIAS])
@@ -175,3 +195,13 @@ def test_the_reset_stops_short_of_the_side_force_that_breaks_the_connector(feel,
         trial_on(config, session, "contact")
     (device,) = Bench.opened
     assert (len(device.commands), device.events[-1]) == (6, "stop")
+
+
+def test_without_the_weight_a_simulated_arm_stops_at_the_force_that_is_scored():
+    arm = {"sensor": [{"name": "wrench", "force_limit": 20}]}
+    rig = Rig("rj45", robot=RobotConfig.model_validate({"arm": arm, "weight_removed": True}))
+    rig.move((0.003, 0.003, -0.0002))
+    for push in np.arange(0, 30, 0.2):
+        rig.exert(2, push, seconds=0.02, hold=0)
+    assert rig.ending == "safety_stop"
+    assert rig.result()["peak_force"] == pytest.approx(20, abs=0.5)
