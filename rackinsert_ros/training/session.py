@@ -87,9 +87,23 @@ def resume(out: Path, workers: int | None = None) -> Iterator[tuple[Row, int]]:
                     f"{name} has changed since the training in {out} began; "
                     "put it back, or train anew into another folder"
                 )
+        if (out / folder.TOUCH_CHECKPOINT).exists():  # only the first round copies them
+            options = options.model_copy(update={"demonstrations": ""})
+        _check_demonstrations_exist(options, out)
         training = _training_for(options)
         with folder.claiming(out):
             yield from _run(training, out)
+
+
+def _check_demonstrations_exist(options: TrainOptions, out: Path) -> None:
+    if not options.demonstrations:
+        return
+    path = user_path(options.demonstrations)
+    if not path.exists():
+        raise InputError(
+            f"the training in {out} finished no round, and still needs its demonstrations, "
+            f"{path}; put them back, or train anew"
+        )
 
 
 def _training_for(options: TrainOptions) -> TouchTraining | _CameraTraining:

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import shutil
 
 import numpy as np
 import pytest
@@ -107,6 +108,28 @@ def test_it_begins_from_demonstrations_and_replaces_no_policy(tmp_path):
     again = rackinsert(*command)
     assert again.returncode == 2
     assert "holds a training already" in again.stderr
+
+
+def test_a_resumed_training_needs_its_demonstrations_only_for_the_first_round(tmp_path, capsys):
+    run = evaluate("tactile", suite="contact", trials=1, out=tmp_path / "run")
+    options = TrainOptions(**METHODS["imitation"], demonstrations=str(run.path), workers=1)
+    list(train(options, tmp_path / "whole"))
+    rounds = train(options, tmp_path / "cut")
+    next(rounds)
+    rounds.close()
+    (tmp_path / "begun").mkdir()
+    shutil.copy(tmp_path / "cut/training.json", tmp_path / "begun")
+    moved = run.path.rename(tmp_path / "moved")
+
+    assert main(["train", "--resume", str(tmp_path / "cut")]) == 0
+    assert main(["train", "--resume", str(tmp_path / "begun")]) == 2
+    assert f"still needs its demonstrations, {run.path}; put them back" in capsys.readouterr().err
+    moved.rename(run.path)
+    assert main(["train", "--resume", str(tmp_path / "begun")]) == 0
+    policies = {
+        (tmp_path / name / "policy.onnx").read_bytes() for name in ("whole", "cut", "begun")
+    }
+    assert len(policies) == 1
 
 
 def test_it_trains_with_cameras(tmp_path):
