@@ -115,6 +115,12 @@ def test_settings_and_the_content_of_a_scene_are_compared(make):
     assert "different settings" in pair.warnings()[0]
 
 
+def test_the_histogram_says_which_run_a_positive_change_favours(make, tmp_path):
+    comparison = Comparison([make("low", [10, 20]), make("high", [80, 99])])
+    assert comparison.pairs[0].gains.tolist() == [70, 79]
+    assert "above 0 favours high" in Page(comparison.write(tmp_path / "page.html")).text
+
+
 def test_the_page_says_that_a_run_is_damaged(make, tmp_path):
     a, b = make("a", [1, 2]), make("b", [1, 2])
     edit_results(b.path, lambda results: results["trials"][1].update(seed=77))
