@@ -200,8 +200,7 @@ def test_the_reset_stops_short_of_the_side_force_that_breaks_the_connector(feel,
 def test_without_the_weight_a_simulated_arm_stops_at_the_force_that_is_scored():
     arm = {"sensor": [{"name": "wrench", "force_limit": 20}]}
     rig = Rig("rj45", robot=RobotConfig.model_validate({"arm": arm, "weight_removed": True}))
-    rig.move((0.003, 0.003, -0.0002))
-    for push in np.arange(0, 30, 0.2):
-        rig.exert(2, push, seconds=0.02, hold=0)
+    rig.move((0.003, 0.003, -0.002), seconds=2).move((0.003, 0.003, -0.0002), seconds=1)
+    rig.exert(2, 30, seconds=6, hold=0)
     assert rig.ending == "safety_stop"
     assert rig.result()["peak_force"] == pytest.approx(20, abs=0.5)
