@@ -82,7 +82,7 @@ def load_run(path: str | Path | None = None) -> Run:
         The run, with `summary` and `trials` as in `results.json`, and `signals(index)`.
 
     Raises:
-        InputError: the folder holds no run, or its results are damaged.
+        InputError: the folder holds no run, or its results are corrupt.
     """
     return Run(path, needs_seed=False)
 
@@ -141,7 +141,7 @@ def load_sweep(path: str | Path | None = None) -> Sweep:
         its bounds `earliest` and `latest`, which may be None.
 
     Raises:
-        InputError: the folder holds no sweep, or it is damaged.
+        InputError: the folder holds no sweep, or it is corrupt.
     """
     return Sweep(path)
 
@@ -168,7 +168,7 @@ def check(
 
     Returns:
         The verdict, with `passed` and its `findings`. It is true if it passed, and its text is what
-        `rackinsert check` prints. An unfinished or damaged run does not pass.
+        `rackinsert check` prints. An unfinished or corrupt run does not pass.
 
     Raises:
         InputError: a mark is wrong, a folder holds no run, or the runs cannot be paired.

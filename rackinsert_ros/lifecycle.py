@@ -66,7 +66,7 @@ class OpenRun(RunWriter):
 
     @classmethod
     def resume(cls, stored: Run, trials: int, progress: Progress | None = None) -> Self:
-        """Go on with a run, until it has at least `trials`. Damaged trials count as missing.
+        """Go on with a run, until it has at least `trials`. Corrupt trials count as missing.
 
         Raises:
             InputError: the run is of another benchmark version, or is being written.

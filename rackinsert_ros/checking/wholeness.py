@@ -10,7 +10,7 @@ WHOLE = "whole-run"
 
 
 def check_whole(run: Run, planned: int = 0) -> Finding:
-    """It fails if the run is unfinished or damaged, or if every trial ended in a fault.
+    """It fails if the run is unfinished or corrupt, or if every trial ended in a fault.
 
     Args:
         run: the one to check.
@@ -30,7 +30,7 @@ def check_whole(run: Run, planned: int = 0) -> Finding:
 def flaw_of(run: Run) -> str | None:
     """Why the run's figures are not those of all its trials, with the remedy, or None."""
     if run.problems:
-        return f"the run is damaged: {'; '.join(run.problems)}; copy it again, or resume it"
+        return f"the run is corrupt: {'; '.join(run.problems)}; copy it again, or resume it"
     count = len(run.trials)
     if count < run.settings.trials or not count or run.results.get("finished") is False:
         return (
@@ -41,5 +41,5 @@ def flaw_of(run: Run) -> str | None:
         try:
             run.record(trial["index"])  # which checks every array, and not only the header
         except InputError as error:
-            return f"the run is damaged: {error}"
+            return f"the run is corrupt: {error}"
     return None

@@ -76,7 +76,7 @@ def diagnose_unreadable(result: TrialResult) -> Diagnosis:
         return Diagnosis(kind, result["error"])
     if result["outcome"] in (*FAULTS, "damaged"):
         return Diagnosis(result["outcome"], mishap(result))
-    return Diagnosis("unknown", f"its outcome is {result['outcome']}, and its frames are damaged")
+    return Diagnosis("unknown", f"its outcome is {result['outcome']}, and its frames are corrupt")
 
 
 def _mishap_text(path: PlugPath, result: TrialResult) -> str:

@@ -37,7 +37,7 @@ class Bag:
         return sorted(topic for topic, kind in self.types.items() if kind == message_type)
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """In the order of recording. Raises `InputError` at a part that is damaged."""
+        """In the order of recording. Raises `InputError` at a part that is corrupt."""
         connections = [each for each in self._reader.connections if each.topic in topics]
         with _reading(self.path):
             for connection, recorded, data in self._reader.messages(connections):
@@ -52,7 +52,7 @@ def open_bag(path: Path) -> Iterator[Bag]:
         path: its folder or its `metadata.yaml`, or one `.mcap` or `.db3` file.
 
     Raises:
-        InputError: it is no rosbag2, or is damaged.
+        InputError: it is no rosbag2, or is corrupt.
     """
     path = _bag_at(path)
     _check_no_journal(path)

@@ -108,7 +108,7 @@ class Alike:
 
 
 def decode(messages: Sequence[bytes], layout_of: Callable[[bytes], Layout]) -> Iterator[Alike]:
-    """All `messages`, in groups. Raises `ValueError` if one is damaged."""
+    """All `messages`, in groups. Raises `ValueError` if one is corrupt."""
     sizes = np.fromiter(map(len, messages), np.intp, len(messages))
     for size in np.unique(sizes).tolist():
         rows = np.flatnonzero(sizes == size)

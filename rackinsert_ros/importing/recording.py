@@ -17,7 +17,7 @@ from rackinsert_ros.importing.decoding import (
     wrench_layout,
 )
 from rackinsert_ros.importing.series import Series
-from rackinsert_ros.importing.topics import JointSource, damaged_message
+from rackinsert_ros.importing.topics import JointSource, corrupt_message
 from rackinsert_ros.importing.wiring import Wiring
 from rackinsert_ros.pose import Array
 from rackinsert_ros.replay.cdr import SECOND
@@ -43,7 +43,7 @@ class Recording:
         clock: of both.
 
     Raises:
-        InputError: a message is damaged, or the wrench is in a frame that the config lacks.
+        InputError: a message is corrupt, or the wrench is in a frame that the config lacks.
     """
 
     def __init__(
@@ -81,7 +81,7 @@ class Recording:
         try:
             yield from decode([data for _, _, data in messages], layout_of)
         except ValueError as error:
-            raise damaged_message(self._bag, messages[0][0], error) from error
+            raise corrupt_message(self._bag, messages[0][0], error) from error
 
     def _add_joints(self, messages: list[Message]) -> None:
         count = len(self._names)

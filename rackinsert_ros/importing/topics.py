@@ -80,7 +80,7 @@ def _names_on(bag: Bag, topic: str, joints: Sequence[str], prefix: str | None) -
             try:
                 layout = joint_state_layout(bytes(data))
             except ValueError as error:
-                raise damaged_message(bag, topic, error) from error
+                raise corrupt_message(bag, topic, error) from error
             positions = layout.fields[0]
             if positions.stop > positions.start:
                 names.update(layout.names)
@@ -135,9 +135,9 @@ def find_wrench(
     return candidates[0]
 
 
-def damaged_message(bag: Bag, topic: str, cause: ValueError) -> InputError:
+def corrupt_message(bag: Bag, topic: str, cause: ValueError) -> InputError:
     """The error for a message that cannot be decoded."""
-    return InputError(f"a message on {topic} in {bag.path} is damaged: {cause}; copy the bag again")
+    return InputError(f"a message on {topic} in {bag.path} is corrupt: {cause}; copy the bag again")
 
 
 def _chosen(bag: Bag, topic: str, message_type: str) -> str:

@@ -180,7 +180,7 @@ def _strokes(name: str, run: Run, connector: str) -> Strokes | None:
     for trial in (seated or trials)[:MAX_DRAWN]:
         try:
             records.append(run.record(trial["index"]))
-        except InputError:  # the page lists the run's damage
+        except InputError:  # the page lists the run's corrupt trials
             continue
     if not records:
         return None

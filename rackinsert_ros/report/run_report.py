@@ -96,7 +96,7 @@ def _pictures(run: Run, listed: dict[int, failures.Listed], renderer: Renderer) 
     """That of the cell is under `cell`, and a close-up under its trial's index."""
     stills: dict[Hashable, Still] = {}
     if run.trials:
-        with contextlib.suppress(InputError):  # the page reports a damaged trial elsewhere
+        with contextlib.suppress(InputError):  # the page reports a corrupt trial elsewhere
             stills["cell"] = cell_still(stored_trial(run, run.trials[0]["index"]))
     for index, each in listed.items():
         if each.close_up:

@@ -124,7 +124,7 @@ def read_plan(folder: Path) -> Plan:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; name a sweep's folder") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged ({one_line(error)}); copy it again") from error
+        raise InputError(f"{path} is corrupt ({one_line(error)}); copy it again") from error
     raise no_key_error(folder)
 
 

@@ -40,7 +40,7 @@ class Record(Config):
 
     @classmethod
     def read(cls, out: Path) -> "Record":
-        """Raises `InputError` if the folder `out` holds none, or a damaged one."""
+        """Raises `InputError` if the folder `out` holds none, or a corrupt one."""
         if not (out / RECORD).is_file():
             raise InputError(f"{out} holds no {RECORD}; give the --out of a training")
         try:

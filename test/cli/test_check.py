@@ -279,9 +279,9 @@ def flip_a_byte(run):
     ("harm", "message"),
     [
         (unfinish, "unfinished, with 3 of 9"),
-        (lambda run: shutil.rmtree(trial_folder(run, 2)), "damaged: trial 2"),
+        (lambda run: shutil.rmtree(trial_folder(run, 2)), "corrupt: trial 2"),
         (lambda run: edit_results(run, lambda r: r["trials"].pop()), "trial 2 is missing"),
-        (flip_a_byte, "damaged: cannot read"),
+        (flip_a_byte, "corrupt: cannot read"),
     ],
 )
 def test_a_run_that_is_not_whole_fails(make, capsys, harm, message):

@@ -50,7 +50,7 @@ def test_an_edited_score_is_not_believed(run, capsys):
     assert "1 of the trials, from trial 2, differ" in error
 
 
-def test_a_damaged_trial_or_an_unknown_profile_is_named(run, capsys):
+def test_a_corrupt_trial_or_an_unknown_profile_is_named(run, capsys):
     code, _, error = command(capsys, "score", run, "--scoring", "rackinsert")
     assert code == 2
     assert "did you mean 'rackinsert_c'" in error

@@ -159,7 +159,7 @@ def test_as_controller_keeps_a_files_keywords_and_checks_it(tmp_path):
 
 
 @pytest.mark.parametrize("content", [None, b"", b"version https://git-lfs.github.com/spec/v1\n"])
-def test_a_missing_or_damaged_file_is_named(tmp_path, capfd, content):
+def test_a_missing_or_corrupt_file_is_named(tmp_path, capfd, content):
     path = tmp_path / "a.onnx"
     if content is not None:
         path.write_bytes(content)

@@ -130,7 +130,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_with_more_workers(tmp_p
     assert (tmp_path / "whole" / LOCATOR_CHECKPOINT).read_bytes() == stored
 
 
-def test_a_damaged_checkpoint_is_named_and_kept(tmp_path):
+def test_a_corrupt_checkpoint_is_named_and_kept(tmp_path):
     (tmp_path / LOCATOR_CHECKPOINT).write_text("mine")
     with pytest.raises(InputError, match=r"cannot read .* as a locator"):
         next(train_locator(TINY, tmp_path))

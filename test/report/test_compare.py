@@ -121,7 +121,7 @@ def test_the_histogram_says_which_run_a_positive_change_favours(make, tmp_path):
     assert "above 0 favours high" in Page(comparison.write(tmp_path / "page.html")).text
 
 
-def test_the_page_says_that_a_run_is_damaged(make, tmp_path):
+def test_the_page_says_that_a_run_is_corrupt(make, tmp_path):
     a, b = make("a", [1, 2]), make("b", [1, 2])
     edit_results(b.path, lambda results: results["trials"][1].update(seed=77))
     page = Page(Comparison([a, Run(b.path)]).write(tmp_path / "page.html"))

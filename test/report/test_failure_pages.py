@@ -102,7 +102,7 @@ def test_a_failure_of_an_earlier_format_is_diagnosed_and_drawn(name, tmp_path):
     assert "trial 1 is a reconstruction" in page.text
 
 
-def test_a_failure_whose_frames_are_damaged_is_still_counted(run):
+def test_a_failure_whose_frames_are_corrupt_is_still_counted(run):
     index = next(iter(run.failures))
     (run.path / f"trials/{index:04d}/frames.npz").write_bytes(b"")
     page = Page(write_report(load_run(run.path)))

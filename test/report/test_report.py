@@ -112,7 +112,7 @@ def test_what_weakens_the_figures_is_said(run, change, words):
     assert words in page_of(edit_results(run, change)).text
 
 
-def test_a_damaged_trial_costs_only_its_charts(run):
+def test_a_corrupt_trial_costs_only_its_charts(run):
     (run / "trials/0000/frames.npz").write_bytes(b"")
     page = page_of(run)
     assert "0000/frames.npz" in page.text

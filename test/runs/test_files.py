@@ -62,7 +62,7 @@ def test_the_archive_keeps_every_bit(record, tmp_path):
     ("content", "message"),
     [
         ('{"format_version": 4}', "format version 4.*upgrade"),
-        ('{"format_version": 1, "tri', "is damaged"),
+        ('{"format_version": 1, "tri', "is corrupt"),
         ("[]", "not the results of a RackInsert run"),
     ],
 )

@@ -135,12 +135,12 @@ def test_a_key_inside_a_python_object_cannot_vary(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"flags": {}}, "is damaged"),
-        ({"vary": {KEY: []}}, "is damaged"),
+        ({"flags": {}}, "is corrupt"),
+        ({"vary": {KEY: []}}, "is corrupt"),
         ({}, f"lacks its run runs/straight/{KEY}=0.004"),
     ],
 )
-def test_a_damaged_sweep_is_named(swept, tmp_path, change, message):
+def test_a_corrupt_sweep_is_named(swept, tmp_path, change, message):
     plan = json.loads((swept.path / "sweep.json").read_text())
     (tmp_path / "sweep.json").write_text(json.dumps(plan | change))
     with pytest.raises(InputError, match=message):

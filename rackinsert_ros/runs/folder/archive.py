@@ -14,8 +14,17 @@ import numpy as np
 from rackinsert_ros.errors import InputError, one_line
 from rackinsert_ros.frames import Ending, History, TrialInfo, TrialRecord
 
-# zipfile raises a RuntimeError where damage looks like encryption or an unknown compression.
-_DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, RuntimeError, BadZipFile, zlib.error)
+# zipfile raises a RuntimeError where corruption looks like encryption or an unknown compression.
+_CORRUPTION = (
+    OSError,
+    EOFError,
+    ValueError,
+    KeyError,
+    TypeError,
+    RuntimeError,
+    BadZipFile,
+    zlib.error,
+)
 _ALWAYS_STORED = {  # since format version 1
     *("time", "stage", "command", "ctrl", "tip", "mouth", "bottom"),
     *("forces", "touched", "off_limits", "compute_time"),
@@ -84,9 +93,9 @@ def load_record(
 
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
-    """The header and the arrays. Damage that the block finds is raised as `InputError`."""
+    """The header and the arrays. Corruption that the block finds is raised as `InputError`."""
     try:
         with np.load(path) as archive:
             yield json.loads(archive["header"].item()), archive
-    except _DAMAGE as error:
+    except _CORRUPTION as error:
         raise InputError(f"cannot read {path} ({one_line(error)}); copy the run again") from error

@@ -168,7 +168,7 @@ class Run:
         last observation, so those are NaN in the last row.
 
         Raises:
-            InputError: the run has no such trial, or its file is damaged.
+            InputError: the run has no such trial, or its file is corrupt.
         """
         return signals_of(self.record(self.trial(index)["index"]).history)
 
@@ -188,7 +188,7 @@ class Run:
         """Trial `index` with its compiled scene, to show it in.
 
         Raises:
-            InputError: the run has no such trial, or its files are damaged.
+            InputError: the run has no such trial, or its files are corrupt.
         """
         record = self.record(self.trial(index)["index"])
         if self.results["format_version"] < FORMAT_VERSION:
@@ -199,7 +199,7 @@ class Run:
         """What happened physically in trial `index`, and how the plug first met the fixture.
 
         Raises:
-            InputError: the run has no such trial, or its file is damaged.
+            InputError: the run has no such trial, or its file is corrupt.
         """
         return self._diagnose(self.trial(index))
 
@@ -238,7 +238,7 @@ class Run:
         return (trial_folder(self.path, index) / TRACE).is_file()
 
     def record(self, index: int, only: Collection[str] | None = None) -> TrialRecord:
-        """Trial `index`, or `only` some of its columns. Raises `InputError` if it is damaged."""
+        """Trial `index`, or `only` some of its columns. Raises `InputError` if it is corrupt."""
         folder = trial_folder(self.path, index)
         if not (folder / ARCHIVE).exists():
             self.trial(index)
@@ -262,14 +262,14 @@ class Run:
         found = dict.fromkeys(self._repeated, "listed more than once")
         listed = found.keys() | {trial["index"] for trial in self.trials}
         for trial in self.trials:
-            if damage := self._damage(trial):
-                found[trial["index"]] = damage
+            if flaw := self._flaw(trial):
+                found[trial["index"]] = flaw
         if self.results.get("finished"):
             absent = (index for index in range(self.settings.trials) if index not in listed)
             found |= dict.fromkeys(absent, "missing")
         return found
 
-    def _damage(self, trial: TrialResult) -> str | None:
+    def _flaw(self, trial: TrialResult) -> str | None:
         index = trial["index"]
         if trial["seed"] != self._seed_of(index) or not 0 <= index < self.settings.trials:
             return "from another run"
@@ -281,11 +281,11 @@ class Run:
 
     @property
     def problems(self) -> list[str]:
-        """`damaged` in words, a phrase for each kind of damage."""
-        by_damage = collections.defaultdict(list)
-        for index, damage in sorted(self.damaged.items()):
-            by_damage[damage].append(index)
-        return [f"{_trials_are(indices)} {damage}" for damage, indices in by_damage.items()]
+        """`damaged` in words, a phrase for each kind of flaw."""
+        by_flaw = collections.defaultdict(list)
+        for index, flaw in sorted(self.damaged.items()):
+            by_flaw[flaw].append(index)
+        return [f"{_trials_are(indices)} {flaw}" for flaw, indices in by_flaw.items()]
 
 
 def _trials_are(indices: list[int]) -> str:

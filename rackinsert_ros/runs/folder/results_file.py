@@ -109,7 +109,7 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
             return _unsealed(results, settings)
     except (ValueError, RecursionError) as error:
         cause = str(error).partition(";")[0]
-        raise InputError(f"{path} is damaged ({cause}); copy the run again") from error
+        raise InputError(f"{path} is corrupt ({cause}); copy the run again") from error
     return results, settings
 
 
@@ -159,7 +159,7 @@ def _read_json(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; name a run folder") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged ({one_line(error)}); copy the run again") from error
+        raise InputError(f"{path} is corrupt ({one_line(error)}); copy the run again") from error
     if isinstance(results, dict) and results.get("format_version", 1) not in READABLE_VERSIONS:
         raise InputError(
             f"{path} has format version {results['format_version']!r}, and this release reads "

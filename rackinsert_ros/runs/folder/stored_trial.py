@@ -43,7 +43,7 @@ def stored_scene(suite: Suite, info: TrialInfo) -> SceneModel:
     """The scene that a trial ran in. `suite` says where the run's copy of a user's model is.
 
     Raises:
-        InputError: the scene's text, or that copy, is damaged.
+        InputError: the scene's text, or that copy, is corrupt.
     """
     names = Names.model_validate(info.scene_names)
     suite = suite.with_picks(info.draws)
@@ -56,7 +56,7 @@ def stored_scene(suite: Suite, info: TrialInfo) -> SceneModel:
     except InputError as error:
         cause = one_line(error.__cause__)
         raise InputError(
-            f"the scene of trial {info.index} is damaged ({cause}); copy the run again"
+            f"the scene of trial {info.index} is corrupt ({cause}); copy the run again"
         ) from error
     return SceneModel(
         xml=info.scene_xml,

@@ -39,7 +39,7 @@ class Checkpoint(NamedTuple):
 
     @classmethod
     def read(cls, folder: Path) -> "Checkpoint":
-        """Raises `InputError` if the folder has none, or a damaged one."""
+        """Raises `InputError` if the folder has none, or a corrupt one."""
         path = folder / LOCATOR_CHECKPOINT
         if not path.is_file():
             raise InputError(

@@ -56,7 +56,7 @@ class TouchTraining:
             Every round's row, once its policy is written. Those of the checkpoint come first.
 
         Raises:
-            InputError: the checkpoint is damaged.
+            InputError: the checkpoint is corrupt.
         """
         curve = self._restore(out / TOUCH_CHECKPOINT)
         yield from list(curve)

@@ -110,7 +110,7 @@ def migrated_dataset_keywords(keywords: dict[str, Any], version: int | None) -> 
     Its suite's file has every key of that time, so the keys are given in place of the file.
 
     Raises:
-        InputError: that file is damaged.
+        InputError: that file is corrupt.
     """
     if version is not None or "suite" not in keywords:
         return keywords

@@ -88,7 +88,7 @@ def _recorded_scene(suite: Suite, info: TrialInfo, path: Path) -> SceneModel:
         return stored_scene(suite, replace(info, scene_xml=read_mjcf(path)))
     except InputError as error:
         raise InputError(
-            f"{path} is damaged; copy the run again, or delete it to see a reconstruction"
+            f"{path} is corrupt; copy the run again, or delete it to see a reconstruction"
         ) from error
 
 

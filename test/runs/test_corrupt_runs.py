@@ -37,7 +37,7 @@ def test_edited_results(run, capsys, change, cause):
     for name in ("score", "report", "replay"):
         code, _, error = command(capsys, name, run)
         assert code == 2
-        assert f"results.json is damaged ({cause}" in error
+        assert f"results.json is corrupt ({cause}" in error
 
 
 @pytest.mark.parametrize(
@@ -61,10 +61,10 @@ def test_another_trials_frames_are_not_scored(run, capsys):
     assert "0000/frames.npz is another trial's" in command(capsys, "score", run)[2]
 
 
-def test_a_damaged_scene_stops_only_the_replay(run, capsys):
+def test_a_corrupt_scene_stops_only_the_replay(run, capsys):
     (run / "trials/0000/scene.xml").write_bytes(b"<mujoco \xff")
     assert command(capsys, "score", run)[0] == command(capsys, "report", run)[0] == 0
-    assert "0000/scene.xml is damaged" in command(capsys, "replay", run)[2]
+    assert "0000/scene.xml is corrupt" in command(capsys, "replay", run)[2]
 
 
 def test_a_path_inside_a_run_leads_to_it(run, capsys):
@@ -81,7 +81,7 @@ def twins(tmp_path_factory):
     return folder / "a", folder / "b"
 
 
-def test_each_kind_of_damaged_trial_is_named_and_then_run_again(twins, tmp_path, caplog):
+def test_each_kind_of_corrupt_trial_is_named_and_then_run_again(twins, tmp_path, caplog):
     def spoil(results):
         trials = results["trials"]
         trials[4]["seed"] = 99
