@@ -57,6 +57,7 @@ class NativeInterface:
 
     def open(self, trial: Trial, start_ns: int) -> None:
         self._has_timer = self.heard = False
+        self._trial = trial
         self._gripper.open(trial)
         self._receiver.open(trial.info.task.joint_names)
         self._broadcast.open(trial, start_ns)
@@ -74,6 +75,7 @@ class NativeInterface:
         elif self._send_clock() and self._has_timer:
             self._session.catch_up()
             return
+        self._trial.run_ahead()
         while not wait(self._is_answered, _REPEAT) and not self._receiver.has_final_stage:
             self._repeat_state()
             self._broadcast.clock(stamp_ns)
