@@ -1,5 +1,6 @@
 """A trial's ground truth: all that the evaluator and the recorder read."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
@@ -172,6 +173,7 @@ _PLAIN = tuple(
     for each in fields(Frame)
     if each.name not in ("tick", "request", "ending", *_GROUPS, *_POSES)
 )
+_COLUMNS = (*_PLAIN, *_POSES, *_GROUPS, REQUESTED, LOG)  # their names or groups, in their order
 _REQUESTED = tuple(each.name for each in fields(Command) if each.name not in ("stage", "log"))
 
 
@@ -197,7 +199,7 @@ class History:
     @staticmethod
     def is_column(name: str) -> bool:
         """Whether frames can give a column of this name."""
-        return name.partition("/")[0] in (*_PLAIN, *_POSES, *_GROUPS, REQUESTED, LOG)
+        return name.partition("/")[0] in _COLUMNS
 
     def group(self, name: str) -> dict[str, Array]:
         """The columns that are called `name/KEY`, by their keys."""
@@ -220,6 +222,16 @@ class History:
         requests = [frame.request or Command() for frame in frames]
         columns |= _sparse_columns(REQUESTED, [_given_fields(each) for each in requests])
         columns |= _sparse_columns(LOG, [each.log or {} for each in requests])
+        return cls(**columns)
+
+    @classmethod
+    def joined(cls, parts: Sequence["History"]) -> "History":
+        """What `of` gives for all the parts' frames, one part after the other."""
+        names = dict.fromkeys(name for part in parts for name in part.columns)
+        columns = {}
+        for name in sorted(names, key=_place_of):
+            blocks = [part.columns.get(name) for part in parts]
+            columns[name] = _stacked(blocks, [len(part.time) for part in parts])
         return cls(**columns)
 
     def requests(self) -> list[Command | None]:
@@ -281,6 +293,26 @@ def _sparse_columns(group: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, 
         column[present] = table
         columns[f"{group}/{name}"] = column
     return columns
+
+
+def _place_of(column: str) -> int:
+    return _COLUMNS.index(column.partition("/")[0])
+
+
+def _stacked(blocks: Sequence[Array | None], lengths: Sequence[int]) -> Array:
+    """One column, with NaN where a block is missing or has fewer values in a row."""
+    present = [block for block in blocks if block is not None]
+    shapes = {block.shape[1:] for block in present}
+    if len(shapes) == 1 and len(present) == len(blocks):
+        return np.concatenate(present)
+    column = np.full((sum(lengths), max(map(math.prod, shapes))), np.nan)
+    first = 0
+    for block, length in zip(blocks, lengths, strict=True):
+        if block is not None:
+            width = math.prod(block.shape[1:])
+            column[first : first + length, :width] = block.reshape(length, width)
+        first += length
+    return column[:, 0] if shapes == {()} else column
 
 
 @dataclass(frozen=True, eq=False)

@@ -210,11 +210,11 @@ class UserNodes:
         """A `round_trip`, and one more for what the messages have made due.
 
         One round of an executor takes the clock or a result, and the next runs the timers or the
-        result's callback. No message is ahead of that call, unless another node has sent one.
+        result's callback. That takes one further call, unless another node can have sent a message.
         """
-        if not self.round_trip(names, wait, give_up):
-            return False
-        return self.round_trip(names, wait, give_up, calls=min(len(names), 2))
+        if len(names) == 1:
+            return self.round_trip(names, wait, give_up, calls=3)
+        return self.round_trip(names, wait, give_up) and self.round_trip(names, wait, give_up)
 
     def _call(self, name: str, calls: int, wait: Wait, give_up: Callable[[], object]) -> bool:
         if name not in self._clients:

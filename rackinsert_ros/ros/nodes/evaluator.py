@@ -23,12 +23,12 @@ class EvaluatorNode:
         for item in self._follower.updates():
             if isinstance(item, Opening):
                 self._profile = validate(Profile, item.settings["profile"])
-            elif item.frames[-1].ending and (result := self._result()):
+            elif item.ending and (result := self._result()):
                 self._scores.publish(self._session.messages.json(result | item.trial_notes))
 
     def _result(self) -> TrialResult | None:
-        log = self._follower.log
-        return evaluate(log.record(), self._profile) if log and log.frames else None
+        trial = self._follower.trial
+        return evaluate(trial.record(), self._profile) if trial and trial.frame_count else None
 
     def _get_score(self, _request: object) -> Reply:
         """The current trial, as if it were stopped now."""

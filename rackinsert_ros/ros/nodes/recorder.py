@@ -8,22 +8,23 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from rackinsert_ros.config import validate
 from rackinsert_ros.errors import RackInsertError
-from rackinsert_ros.frames import Frame, FrameLog
+from rackinsert_ros.frames import Frame
 from rackinsert_ros.lifecycle import OpenRun, raise_on_fault
 from rackinsert_ros.replay.bag import stream_bag, write_bag
+from rackinsert_ros.replay.bag_writer import Message as BagMessage
 from rackinsert_ros.replay.messages import SCORE, Message, tick_stamp
 from rackinsert_ros.replay.stills import Renderer
 from rackinsert_ros.report.pictures import start_renderer
 from rackinsert_ros.ros.launching.arguments import Arguments
 from rackinsert_ros.ros.transport.frame_stream import FrameReceiver, reached
+from rackinsert_ros.ros.transport.received_trial import ReceivedTrial
 from rackinsert_ros.ros.transport.session import Session
 from rackinsert_ros.ros.transport.user_topics import UserTopics
-from rackinsert_ros.ros.transport.wire import CONTROLLER_INPUTS, FrameBatch, Opening
+from rackinsert_ros.ros.transport.wire import CONTROLLER_INPUTS, Opening
 from rackinsert_ros.runs.folder.reader import BAG, Run
 from rackinsert_ros.runs.inputs.ledger import Input, inputs_of
 from rackinsert_ros.runs.settings import RunSettings
@@ -32,22 +33,11 @@ from rackinsert_ros.scoring.evaluator import TrialResult
 _LAST_CALL = 0.2  # s, for a trial that had just ended when the run was stopped
 
 
-@dataclass
-class _Attempt:
-    """What has arrived of a trial. A reset leaves one unfinished."""
-
-    start_ns: int
-    log: FrameLog
-    wall_ns: list[int] = field(default_factory=list)
-    last: FrameBatch | None = None
-
-
 class RecorderNode:
     def __init__(self, session: Session, arguments: Arguments, stack: contextlib.ExitStack) -> None:
         self._session, self._out, self._stack = session, arguments["out"], stack
         self._run: OpenRun | None = None
         self._renderer: Renderer | None = None
-        self._attempt: _Attempt | None = None
         self._result: TrialResult = {"index": None}
         self._stored_ns = 0
         self._last_call = _LAST_CALL
@@ -68,8 +58,8 @@ class RecorderNode:
     def follow(self) -> None:
         """Until the run ends. A signal never cuts a write short."""
         done = None
-        while self._wait(lambda: self._attempt is not done):
-            if (done := self._attempt) and self._run:
+        while self._wait(lambda: self._follower.trial is not done):
+            if (done := self._follower.trial) and self._run:
                 with tempfile.TemporaryDirectory(prefix="rackinsert-") as drafts:
                     self._record(self._run, done, Path(drafts, BAG))
 
@@ -93,63 +83,76 @@ class RecorderNode:
 
     def _take_in(self) -> None:
         for item in self._follower.updates():
-            if isinstance(item, Opening) and self._follower.log:
-                self._attempt = _Attempt(item.start_ns, self._follower.log)
-                if not self._run:
-                    settings = validate(RunSettings, item.settings)
-                    self._run = self._stack.enter_context(OpenRun.start(settings, self._out))
-                    self._stored = Run(self._run.path)
-                    if not settings.setup.hardware:  # where nothing may compete with the control
-                        self._renderer = start_renderer(self._stack)
-            elif isinstance(item, FrameBatch) and self._attempt:
-                self._attempt.wall_ns += item.wall_ns
-                self._attempt.last = item if item.frames[-1].ending else None
+            if isinstance(item, Opening) and not self._run:
+                self._open_run(validate(RunSettings, item.settings))
 
-    def _scored(self, attempt: _Attempt) -> bool:
-        return bool(attempt.last) and self._result["index"] == attempt.log.info.index
+    def _open_run(self, settings: RunSettings) -> None:
+        self._run = self._stack.enter_context(OpenRun.start(settings, self._out))
+        self._stored = Run(self._run.path)
+        if not settings.setup.hardware:  # where nothing may compete with the control
+            self._renderer = start_renderer(self._stack)
 
-    def _reaches(self, attempt: _Attempt, tick: float) -> bool:
+    def _scored(self, trial: ReceivedTrial) -> bool:
+        return bool(trial.ending) and self._result["index"] == trial.info.index
+
+    def _reaches(self, trial: ReceivedTrial, tick: float) -> bool:
         """Wait until that frame can no longer be replaced, or the trial is scored."""
 
         def settled() -> bool:
-            return tick + 1 < len(attempt.log.frames) or self._scored(attempt)
+            return tick + 1 < trial.frame_count or self._scored(trial)
 
-        self._wait(lambda: settled() or attempt is not self._attempt)
+        self._wait(lambda: settled() or trial is not self._follower.trial)
         return settled()
 
-    def _frames(self, attempt: _Attempt) -> Iterator[Frame]:
+    def _frames(self, trial: ReceivedTrial) -> Iterator[Frame]:
         for tick in itertools.count():
-            if not self._reaches(attempt, tick) or tick == len(attempt.log.frames):
+            if not self._reaches(trial, tick) or tick == trial.frame_count:
                 return
-            yield attempt.log.frames[tick]
+            yield trial.log().frames[tick]
 
-    def _record(self, run: OpenRun, attempt: _Attempt, draft: Path) -> None:
-        """A bag that is sure to be kept is drafted during the trial, on another core.
+    def _draft_bag(self, run: OpenRun, trial: ReceivedTrial, draft: Path) -> bool:
+        """A bag that is sure to be kept is written during the trial, on another core.
 
         Not with the user's topics, as those may arrive later than their ticks.
+
+        Returns:
+            Whether `draft` has been written.
         """
-        log, start, drafted = attempt.log, attempt.start_ns, False
-        sure = {"all": True, "sample": log.info.index == 0}.get(run.settings.record)
-        if sure and not self._wanted and self._reaches(attempt, 0):
-            with contextlib.suppress(OSError):  # then the run's own folder may still have room
-                frames = self._frames(attempt)
-                stream_bag(draft, self._stored, log.info, frames, lambda: self._result, start)
-                drafted = True
-        if not (self._reaches(attempt, math.inf) and attempt.last):
+        is_sure = {"all": True, "sample": trial.info.index == 0}.get(run.settings.record)
+        if not is_sure or self._wanted or not self._reaches(trial, 0):
+            return False
+        frames = self._frames(trial)
+        try:
+            stream_bag(
+                draft, self._stored, trial.info, frames, lambda: self._result, trial.start_ns
+            )
+        except OSError:  # the run's own folder may still have room
+            return False
+        return True
+
+    def _user_messages(self, trial: ReceivedTrial) -> list[BagMessage]:
+        if not self._wanted:
+            return []
+        stamps = [tick_stamp(trial.start_ns, frame) for frame in trial.log().frames]
+        return self._topics.take(trial.wall_ns, stamps)
+
+    def _record(self, run: OpenRun, trial: ReceivedTrial, draft: Path) -> None:
+        is_drafted = self._draft_bag(run, trial, draft)
+        if not (self._reaches(trial, math.inf) and trial.latest):
             return
-        result, stamps = self._result, [tick_stamp(start, frame) for frame in log.frames]
-        extra = self._topics.take(attempt.wall_ns[: len(stamps)], stamps)
+        result = self._result
+        extra = self._user_messages(trial)
 
         def add_bag(folder: Path) -> None:
-            if drafted:
+            if is_drafted:
                 shutil.move(draft, folder / BAG)
             else:
-                write_bag(folder, log, result, start, extra)
+                write_bag(folder, trial.log(), result, trial.start_ns, extra)
 
-        run.results |= attempt.last.notes
+        run.results |= trial.latest.notes
         run.use_inputs(self._inputs)
-        run.store(log.record(), result, attempt.last.wall_seconds, add_bag)
-        self._stored_ns = start
+        run.store(trial.record(), result, trial.latest.wall_seconds, add_bag)
+        self._stored_ns = trial.start_ns
 
     def conclude(self) -> None:
         if self._run:

@@ -225,6 +225,7 @@ class SimulatorNode:
             if self._services.reset_asked:
                 raise _ResetError
             self._view.show(self._trial)
+            self._frames.flush_if_full()  # while the controller computes
             if time.monotonic() >= self._next_chores:
                 self._do_chores(watched or not self._pace.lockstep)
             if condition():

@@ -14,7 +14,8 @@ from rclpy.client import Client
 from std_srvs.srv import Trigger
 
 from rackinsert_ros.errors import RackInsertError
-from rackinsert_ros.frames import Frame, FrameLog
+from rackinsert_ros.frames import Frame, History
+from rackinsert_ros.ros.transport.received_trial import ReceivedTrial
 from rackinsert_ros.ros.transport.session import Reply, Session
 from rackinsert_ros.ros.transport.wire import FRAMES, FrameBatch, Opening, decode, encode
 
@@ -51,22 +52,37 @@ class FrameSender:
             self._confirm(client, lambda: self._publish(opening))
 
     def add(self, frame: Frame, wall_ns: int) -> None:
-        if len(self._frames) >= _BATCH:
-            self.flush()
-        self._frames.append(frame)
-        self._wall_ns.append(wall_ns)
+        """Keep it for the next batch. It replaces one of the same tick."""
+        if self._frames and self._frames[-1].tick == frame.tick:
+            self._frames[-1] = frame
+        else:
+            self._frames.append(frame)
+            self._wall_ns.append(wall_ns)
         self._last_tick = time.monotonic()
         self._first_tick = self._first_tick or self._last_tick
+
+    def flush_if_full(self) -> None:
+        if len(self._frames) >= _BATCH:
+            self.flush()
 
     def flush(
         self, notes: dict[str, Any] | None = None, trial_notes: dict[str, Any] | None = None
     ) -> None:
         """Send the frames so far. A trial's last ones go with the notes of `FrameBatch`."""
-        if self._frames:
-            seconds = self._last_tick - self._first_tick
-            batch = FrameBatch(self._frames, self._wall_ns, seconds, notes or {}, trial_notes or {})
-            self._publish(batch)
-            self._frames, self._wall_ns = [], []
+        if not self._frames:
+            return
+        batch = FrameBatch(
+            first_tick=self._frames[0].tick,
+            history=History.of(self._frames),
+            ending=self._frames[-1].ending,
+            wall_ns=self._wall_ns,
+            wall_seconds=self._last_tick - self._first_tick,
+            notes=notes or {},
+            trial_notes=trial_notes or {},
+        )
+        self._publish(batch)
+        self._frames = []
+        self._wall_ns = []
 
     def wait_until_stored(self) -> None:
         self._confirm(self._finish, lambda: None)
@@ -93,35 +109,34 @@ class FrameSender:
 
 
 class FrameReceiver:
-    """`log` is the current trial as far as `updates` has yielded it."""
+    """`trial` is the current one, as far as `updates` has yielded it."""
 
     def __init__(
         self, session: Session, name: str, ready: Callable[[], bool] = lambda: True
     ) -> None:
         self._arrived: deque[Any] = deque()
         self._subscription = session.subscribe(FRAMES, lambda each: self._arrived.append(each.data))
-        self.start_ns = 0
-        self.log: FrameLog | None = None
-        session.serve(f"{name}/start_trial", lambda _: reached(self.start_ns if ready() else 0))
+        self.trial: ReceivedTrial | None = None
+        session.serve(f"{name}/start_trial", lambda _: reached(self._start_ns if ready() else 0))
+
+    @property
+    def _start_ns(self) -> int:
+        return self.trial.start_ns if self.trial else 0
 
     @property
     def deserted(self) -> bool:
         """Whether the simulator was there, and has gone."""
-        return bool(self.log) and not self._subscription.get_publisher_count()
+        return bool(self.trial) and not self._subscription.get_publisher_count()
 
     def updates(self) -> Iterator[Opening | FrameBatch]:
         while self._arrived:
             item = decode(self._arrived.popleft())
             if isinstance(item, Opening):
-                if item.start_ns > self.start_ns:
-                    self.start_ns, self.log = item.start_ns, FrameLog(item.info)
+                if item.start_ns > self._start_ns:
+                    self.trial = ReceivedTrial(item)
                     yield item
-            elif self.log:
-                try:
-                    for frame in item.frames:
-                        self.log.add(frame)
-                except ValueError as error:
-                    raise RackInsertError(f"{error}; start the run again") from error
+            elif self.trial:
+                self.trial.add(item)
                 yield item
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rackinsert_ros.frames import Ending, Frame, History, TrialInfo
+from rackinsert_ros.frames import Ending, History, TrialInfo
 from rackinsert_ros.replay.messages import Topic
 
 FRAMES = Topic("internal/frames", "std_msgs/msg/UInt8MultiArray", depth=0)
@@ -33,7 +33,11 @@ class Opening:
 
 @dataclass(frozen=True)
 class FrameBatch:
-    frames: list[Frame]
+    """Consecutive frames. If a trial ends between ticks, the first may repeat the one before."""
+
+    first_tick: int
+    history: History
+    ending: Ending | None  # of the last frame
     wall_ns: list[int]  # for each frame, the system's time when it was published
     wall_seconds: float  # since the run's first tick
     notes: dict[str, Any]  # top-level keys for `results.json`
@@ -45,13 +49,9 @@ def encode(item: Opening | FrameBatch) -> array.array:
     if isinstance(item, Opening):
         head = vars(item) | {"info": item.info.to_dict()}
     else:
-        columns = History.of(item.frames).columns
-        frames = {
-            "ticks": [frame.tick for frame in item.frames],
-            "endings": [frame.ending and asdict(frame.ending) for frame in item.frames],
-            "columns": {name: (each.dtype.str, each.shape) for name, each in columns.items()},
-        }
-        head = vars(item) | {"frames": frames}
+        columns = item.history.columns
+        layout = {name: (each.dtype.str, each.shape) for name, each in columns.items()}
+        head = vars(item) | {"history": layout, "ending": item.ending and asdict(item.ending)}
         table = b"".join(column.tobytes() for column in columns.values())
     return array.array("B", json.dumps(head).encode() + b"\0" + table)
 
@@ -61,9 +61,10 @@ def decode(data: array.array) -> Opening | FrameBatch:
     head = json.loads(text)
     if "info" in head:
         return Opening(**head | {"info": TrialInfo.from_dict(head["info"])})
-    described, columns, offset = head["frames"], {}, 0
-    for name, (dtype, shape) in described["columns"].items():
+    columns = {}
+    offset = 0
+    for name, (dtype, shape) in head["history"].items():
         columns[name] = np.frombuffer(table, dtype, math.prod(shape), offset).reshape(shape)
         offset += columns[name].nbytes
-    endings = [ending and Ending(**ending) for ending in described["endings"]]
-    return FrameBatch(**head | {"frames": History(**columns).frames(described["ticks"], endings)})
+    ending = head["ending"] and Ending(**head["ending"])
+    return FrameBatch(**head | {"history": History(**columns), "ending": ending})

@@ -3,9 +3,10 @@
 A message that cannot be read raises `ControllerError`. The engine checks the values.
 """
 
-import json
 from collections.abc import Sequence
 from typing import Any
+
+import pydantic_core  # whose JSON is several times as fast as the standard library's
 
 from rackinsert_ros.contract import Command, Pose
 from rackinsert_ros.engine.commands.checks import ControllerError
@@ -75,13 +76,14 @@ def feed_forward(message: Message) -> tuple[float, ...]:
 def to_json(stamp_ns: int, command: Command) -> str:
     """For the topic `command`, of one that has been checked. Every number is kept exactly."""
     sec, nanosec = divmod(stamp_ns, SECOND)
-    return json.dumps({"stamp": {"sec": sec, "nanosec": nanosec}} | to_plain(command))
+    values = {"stamp": {"sec": sec, "nanosec": nanosec}} | to_plain(command)
+    return pydantic_core.to_json(values).decode()
 
 
 def from_json(text: str) -> tuple[int, Command]:
     """The stamp in nanoseconds, which is 0 if there is none, and the command."""
     try:
-        values = json.loads(text)
+        values = pydantic_core.from_json(text)
         if not isinstance(values, dict):
             raise TypeError("it is no JSON object")
         stamp = values.pop("stamp", {"sec": 0, "nanosec": 0})
@@ -92,7 +94,7 @@ def from_json(text: str) -> tuple[int, Command]:
                 f"command has the unknown key {name!r:.60}; {suggest(name, FIELDS)}"
             )
         return int(stamp["sec"]) * SECOND + int(stamp["nanosec"]), from_plain(values)
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
         raise ControllerError(
             f"cannot read the command {text!r:.60} ({one_line(error)}); "
             "give JSON with a stamp's sec and nanosec, and the fields of a Command"
