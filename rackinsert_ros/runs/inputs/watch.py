@@ -4,6 +4,7 @@ Python raises an audit event for each (PEP 578). A digest is taken at that momen
 edited after it was read is no change: the controller goes on with what it has.
 """
 
+import atexit
 import contextlib
 import os
 import stat
@@ -70,6 +71,7 @@ class FileWatch:
             self._note_name(Path(text))
         native.audit_native_files()
         sys.addaudithook(self._on_event)
+        atexit.register(self.stop)  # a finaliser may open a file when this module is already gone
 
     def stop(self) -> None:
         """Python cannot remove an audit hook, so from now on it does nothing."""
@@ -155,7 +157,7 @@ class FileWatch:
         return name
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or self._stopped or getattr(self._thread, "paused", False):
+        if self._stopped or event not in _EVENTS or getattr(self._thread, "paused", False):
             return
         if event in _LAUNCH_EVENTS:
             self._launch_time = self._launch_time or time.time() - _CLOCK_TICK
