@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from rackinsert_ros.errors import RackInsertError, missing_module
 from rackinsert_ros.ros.launching.arguments import EXTERNAL, Arguments, read_words
 from rackinsert_ros.ros.launching.description import GRACE, discovery, quick_discovery
-from rackinsert_ros.ros.launching.lifetime import Lifetime
+from rackinsert_ros.ros.launching.lifetime import Lifetime, ignore_stop_signals
 from rackinsert_ros.start_up import lasting_imports
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ def main(name: str, argv: Sequence[str]) -> int:
         except OSError as error:
             lifetime.report(RackInsertError(f"the {name} node failed: {error}"))
             return 1
+        finally:
+            ignore_stop_signals()
     return 0
 
 

@@ -1,13 +1,14 @@
 """After a fault: finished trials are whole, one line names the cause, and no process is left."""
 
+import contextlib
 import resource
 import shlex
 import signal
 import sys
 
 import pytest
-from support.launching import Pilot, check_whole, short_suite
-from support.processes import CHECKOUT
+from support.launching import NODE, Pilot, check_whole, short_suite, words
+from support.processes import CHECKOUT, Process
 from support.stored import command
 
 from rackinsert_ros.ros.launching.description import NODES
@@ -110,6 +111,41 @@ def test_a_run_can_be_resumed_once_it_has_stopped(launch, tmp_path, capsys):
     interrupt(run, signal.SIGTERM)
     assert command(capsys, "run", "--resume", run.out)[0] == 0
     assert len(run.trials) == 3
+
+
+SIGNALLED_AT_EXIT = """
+import os, signal
+from rackinsert_ros import Command
+
+class Late:
+    path = __file__ + ".late"
+    flags = os.O_CREAT
+
+    def __del__(self, kill=os.kill, pid=os.getpid(), number=signal.SIGINT, open=os.open):
+        open(self.path, self.flags)
+        kill(pid, number)
+
+os.late = Late()  # which goes only when Python has dropped its signal handlers
+
+class Mine:
+    def reset(self, task):
+        pass
+
+    def act(self, observation):
+        return Command(observation.joint_positions, stage="FAIL")
+"""
+
+
+@pytest.mark.no_forks
+def test_a_node_that_is_exiting_lets_a_finaliser_write_and_outlives_a_signal(ros_env, tmp_path):
+    (tmp_path / "mine.py").write_text(SIGNALLED_AT_EXIT)
+    arguments = words(controller=f"{tmp_path}/mine.py:Mine", out=tmp_path / "run")
+    with contextlib.ExitStack() as stack:
+        nodes = [
+            stack.enter_context(Process(*NODE, name, *arguments, env=ros_env)) for name in NODES
+        ]
+        assert [node.finish() for node in nodes] == [0] * len(NODES)
+    assert (tmp_path / "mine.py.late").exists()
 
 
 def test_an_external_controller_never_appears(launch):

@@ -187,6 +187,29 @@ def test_the_example_seats_the_plug_the_same_way_however_late_it_starts(launch, 
     assert traces[0] == traces[1]
 
 
+def test_a_program_that_outlives_its_node_is_waited_for_and_named_as_the_cause(launch, tmp_path):
+    leave = tmp_path / "leave"
+    (tmp_path / "script.py").write_text(
+        "import os, rclpy, time\n"
+        "from std_msgs.msg import Float64MultiArray as Array\n"
+        "rclpy.init()\n"
+        "node = rclpy.create_node('script')\n"
+        "node.create_publisher(Array, 'forward_velocity_controller/commands', 1)\n"
+        "while node.get_clock().now().nanoseconds < 1.1e9:\n"
+        "    rclpy.spin_once(node)\n"
+        "node.destroy_node()\n"
+        "rclpy.shutdown()\n"
+        f"while not os.path.exists({str(leave)!r}):\n"
+        "    time.sleep(0.01)\n"
+    )
+    command = shlex.join([sys.executable, str(tmp_path / "script.py")])
+    run = launch(interface="ur", controller_cmd=command, suite=short_suite(tmp_path, 1.0))
+    run.wait_until(lambda: "the node has left the ROS graph" in run.stderr, "the warning")
+    leave.touch()
+    run.succeeds()
+    assert run.trials[0]["completed"]
+
+
 def test_without_lock_step_a_node_that_never_spins_moves_the_arm(launch, tmp_path):
     (tmp_path / "script.py").write_text(
         "import rclpy, time\n"

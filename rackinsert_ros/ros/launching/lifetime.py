@@ -21,6 +21,12 @@ def on_stop_signals(handler: Callable[[int, object], None]) -> None:
             signal.signal(number, handler)
 
 
+def ignore_stop_signals() -> None:
+    """For a node that is ending. As Python exits it drops its handlers, and one would kill it."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+
+
 class Lifetime:
     """A signal takes effect at the next `check`, or at once inside `interruptible`."""
 

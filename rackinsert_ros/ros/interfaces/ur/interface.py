@@ -253,6 +253,8 @@ class UrInterface:
                 f"{self._nodes.awaited} is not spinning; it is still starting, or is busy. "
                 f"If it sleeps while the arm should move, {_FREE}"
             )
+        if self._program and self.heard:
+            return "the node has left the ROS graph, and the trial ends once controller_cmd exits"
         cause = f"no node commands the arm; {watchdog.how_to_join(self._session)}"
         if self._program:  # which was started in the right domain and namespace
             cause = "controller_cmd is still starting, or uses none of the driver's command topics"
