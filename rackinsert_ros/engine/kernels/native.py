@@ -358,6 +358,10 @@ _library.mjb_deleteBatch.argtypes = (_ADDRESS,)
 _library.mjb_apply.argtypes = (_ADDRESS, _ADDRESS, _C_INT, _ADDRESS, _ADDRESS, _C_INT)
 _library.mjb_error.restype = ctypes.c_char_p
 _library.mjb_error.argtypes = (_ADDRESS, _C_INT)
+# The bindings give MuJoCo a clock for `MjData.timer`, and reading it takes a twentieth of a step.
+# `mujoco.set_mjcb_time(None)` does not take that clock away, but puts it back.
+if mujoco.get_mjcb_time() is None:  # or else the user has set one, which stays
+    _ADDRESS.in_dll(_library, "mjcb_time").value = None
 
 
 @functools.cache
