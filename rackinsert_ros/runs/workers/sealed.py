@@ -17,7 +17,7 @@ from typing import Any, Self
 import numpy as np
 
 from rackinsert_ros.contract import Command, Observation, Pose, Task
-from rackinsert_ros.control.host import HostedController, guarded, seed_generators
+from rackinsert_ros.control.host import SHIPPED, HostedController, guarded, seed_generators
 from rackinsert_ros.engine.commands.checks import ControllerError, checked
 from rackinsert_ros.engine.commands.plain import from_plain, to_plain
 from rackinsert_ros.errors import InputError
@@ -47,12 +47,15 @@ class SealedController:
         self._meanwhile: Callable[[], None] = _do_nothing
         self._inputs: list[Input] = []  # that are not yet taken
 
-    def start(self) -> str:
-        """Start the process, and wait until it has loaded the controller. Returns its digest."""
+    def launch(self) -> None:
+        """Start the process, which loads its libraries while the caller goes on."""
         self._images = ImageServer()
         with self._images.far_end as far_end:
             files = [self._stack_file, far_end.fileno()]
             self._child = process.ChildProcess(__name__, files, environment=self._environment)
+
+    def load(self) -> str:
+        """Wait until the process has loaded the controller. Returns its digest."""
         try:
             digest, loaded = self._ask(self._source)
         except ControllerError as error:
@@ -64,7 +67,8 @@ class SealedController:
     def prepare(self) -> None:
         """Call it before each trial."""
         if self._child is None:
-            self.start()
+            self.launch()
+            self.load()
 
     def take(self, after_trial: bool = False) -> list[Input]:
         """As `FileWatch.take`, of the controller's process."""
@@ -175,11 +179,12 @@ def _environment_without(seed: int) -> dict[str, str]:
 def serve(connection: Connection, stack_file: int, image_pipe: int) -> None:
     """The controller's process. A fault of the controller is an answer like any other."""
     process.prepare_child(connection, stack_file, image_pipe)
-    atexit.register(gc.unfreeze)  # so that the exit closes the controller's files
     images = ImageClient(image_pipe)
     process.end_when_told(stack_file)
     with process.answering_with_errors(connection):
         source = connection.recv()
+        if source.name not in SHIPPED:
+            atexit.register(gc.unfreeze)  # slows the exit, but closes the files of the user's code
         watch = source.watch_files()
         factory, digest = source.load()
         connection.send((digest, watch.take()))

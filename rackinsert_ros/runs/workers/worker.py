@@ -55,6 +55,7 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
         process.end_when_told(None if sealed else stack_file, stop_robot)
         if sealed:
             stack.callback(sealed.close)
+            sealed.launch()
         stack.callback(session.close)
         if settings.setup.hardware or not (sealed or source.name in SHIPPED):
             stack.callback(gc.unfreeze)  # slows the exit, but closes the files of the user's code
@@ -64,7 +65,7 @@ def serve(connection: Connection, stack_file: int, journal_file: int) -> None:
             load_effect(effect)
         journal.enter_controller()
         if sealed:
-            digest = sealed.start()
+            digest = sealed.load()
         else:
             factory, digest = source.load()
         journal.leave_controller()
