@@ -21,7 +21,7 @@ def load_tick() -> None:
 
 
 class Relay:
-    """Making one fills in a `RELAY`. `Trial.start_relay` does so.
+    """Making one fills in a `RELAY`. `RelayedTrial.start_relay` does so.
 
     Args:
         state: that record.

@@ -13,6 +13,7 @@ from rackinsert_ros.engine.hardware_session import HardwareSession
 from rackinsert_ros.engine.kernels.mirror import packed, unpack
 from rackinsert_ros.engine.kernels.state import State
 from rackinsert_ros.engine.relay import Relay
+from rackinsert_ros.engine.relayed_trial import RelayedTrial
 from rackinsert_ros.engine.trial import Trial
 from rackinsert_ros.frames import FAULTS, History, TrialRecord, time_of
 from rackinsert_ros.gym.job_progress import JobProgress
@@ -52,7 +53,7 @@ class Episode:
     ) -> None:
         self._is_usual = options.action == "impedance" and options.observation == "scaled"
         self._profile = settings.profile
-        self.trial = trial = Trial(settings.setup, seed, hardware=hardware)
+        self.trial = trial = RelayedTrial(settings.setup, seed, hardware=hardware)
         self.interface = interface_for(trial.info.task, options.of_policy(), trial.observe())
         self._progress = _progress_of(trial, settings.profile)
         self._frames = {0: trial.frame}  # by tick, but for those that the kernel ran

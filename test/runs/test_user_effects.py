@@ -9,6 +9,7 @@ import pytest
 
 from rackinsert_ros import Command, evaluate, load_run, sweep
 from rackinsert_ros.config import share_folder
+from rackinsert_ros.engine.relayed_trial import RelayedTrial
 from rackinsert_ros.engine.sensors import SENSORS, warn_of_absent_sensors
 from rackinsert_ros.engine.sensors.sensor import Sensor
 from rackinsert_ros.engine.snapshot import Snapshot
@@ -51,7 +52,7 @@ def windy(tmp_path):
 
 
 def trial_of(suite="contact", seed=0, **changes):
-    return Trial(RunOptions(suite=str(suite), set=changes).resolve().setup, seed)
+    return RelayedTrial(RunOptions(suite=str(suite), set=changes).resolve().setup, seed)
 
 
 def held(trial, ticks):
