@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Literal
 
 from armv8_tools.cli.command import BadInput
 from armv8_tools.isa.bits import MEMORY_BYTES, WORD_BYTES
@@ -49,8 +48,16 @@ def require_distinct(*paths: Path | None) -> None:
         seen.add(real)
 
 
-def require_replaceable(path: Path | None, kind: Literal["image", "dump", "waveform"]) -> None:
-    """Refuse to go on if writing would destroy a file that is no earlier output of this kind."""
+def require_replaceable(path: Path | None, kind: str) -> None:
+    """Refuse to go on if writing would destroy a file that is no earlier output of this kind.
+
+    Args:
+        path: where the output is to go, if anywhere.
+        kind: `image`, `dump` or `waveform`. No `Literal`: loading `typing` slows a command down.
+
+    Raises:
+        BadInput: it would, or the file cannot be read.
+    """
     if path is None or _is_stream(path) or not os.path.isfile(path):  # noqa: PTH113, never raises
         return
     try:
