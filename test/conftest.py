@@ -15,6 +15,8 @@ from unittest import mock
 import pytest
 from support import forks, system
 
+from rackinsert_ros.start_up import lasting_imports
+
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ["RACKINSERT_NO_PICTURES"] = "1"  # they would add a second to every run
@@ -43,6 +45,13 @@ def pytest_sessionstart(session):
     if session.config.pluginmanager.has_plugin("dsession"):
         load = "from rackinsert_ros.gym.worlds import load_kernel; load_kernel()"
         subprocess.run([sys.executable, "-c", load], cwd=session.config.rootpath, check=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Or each full garbage collection would search all the libraries, and all the tests."""
+    with lasting_imports():
+        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
