@@ -265,6 +265,7 @@ def grey_video(frames, repeat):
     return videos.Video(lambda k: np.full((16, 16, 3), 20 * k, np.uint8), (16, 16), frames, repeat)
 
 
+@pytest.mark.starts_processes
 @pytest.mark.parametrize(("frames", "repeat"), [(1, 5), (10, 5), (11, 3)])
 def test_an_image_fills_the_frames_until_the_next(tmp_path, frames, repeat):
     path = tmp_path / "grey.mp4"

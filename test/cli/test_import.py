@@ -85,7 +85,6 @@ def assert_same(run, clean, tolerance=1e-3):
         assert trial[name] == pytest.approx(clean.trials[0][name], rel=tolerance), name
 
 
-@pytest.mark.starts_processes
 def test_an_insertion_is_found_and_scored_as_it_happened(truth, clean):
     (trial,) = clean.trials
     (real,) = truth.trials

@@ -24,6 +24,7 @@ def hand_e(**keys):
     return {"gripper": {"extends": "hand_e", **keys}}
 
 
+@pytest.mark.starts_processes
 @needs_opengl
 def test_a_sound_bench_is_drawn_and_summed_up():
     preview = show("patch", set={"connectors": ["rj45"], "ports": [1, 16], "job.clips": 1})

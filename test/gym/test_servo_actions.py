@@ -241,6 +241,7 @@ def test_bad_options_are_named(options, words):
         make(**options)
 
 
+@pytest.mark.starts_processes
 def test_async_vector_env_equals_sync_across_episodes(brief):
     def play(mode, **vector_kwargs):
         envs = gymnasium.make_vec(ID, 2, mode, vector_kwargs, **KEYWORDS | {"suite": brief})

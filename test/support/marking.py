@@ -13,6 +13,7 @@ from types import CodeType
 
 from support import system
 
+import rackinsert_ros
 from rackinsert_ros import evaluate, sweep
 from rackinsert_ros.cli.main import main
 
@@ -40,10 +41,18 @@ def _leads_to_a_starter(function):
             waiting += [*value.__bases__, *vars(value).values()]
         elif inspect.isfunction(value) and value.__code__.co_filename.startswith(_TESTS):
             for code in _with_inner(value.__code__):
-                waiting += [value.__globals__.get(name) for name in code.co_names]
+                waiting += _named_in(code, value.__globals__)
                 texts.update(_first_words(code.co_consts))
     runs_a_command = id(main) in seen and texts & _COMMANDS_THAT_START
     return bool(runs_a_command) or any(id(each) in seen for each in _STARTERS)
+
+
+def _named_in(code, namespace):
+    """The globals that it uses, and what it takes from the package as `rackinsert_ros.NAME`."""
+    values = [namespace.get(name) for name in code.co_names]
+    if any(value is rackinsert_ros for value in values):
+        values += [vars(rackinsert_ros).get(name) for name in code.co_names]
+    return values
 
 
 def _is_of_the_tests(kind):
