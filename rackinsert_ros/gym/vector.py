@@ -1,6 +1,5 @@
 """Many environments of `RackInsert-v1`, whose steps run in one kernel on all cores."""
 
-import os
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -13,6 +12,7 @@ from pydantic import Field
 
 from rackinsert_ros.config import Config, validate
 from rackinsert_ros.control.policy.interface import checked_actions
+from rackinsert_ros.cores import usable_cores
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.gym.environment import RackInsertV1, Start
 from rackinsert_ros.gym.episode import Info
@@ -225,10 +225,3 @@ class RackInsertVector(VectorEnv[Any, Any, Any]):
         """What `close` does."""
         self.call("close")
         self._worlds.close()
-
-
-def usable_cores() -> int:
-    """How many this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

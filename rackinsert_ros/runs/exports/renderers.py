@@ -18,6 +18,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from rackinsert_ros.cores import usable_cores
 from rackinsert_ros.errors import RackInsertError
 from rackinsert_ros.process_defaults import PROCESS_DEFAULTS
 from rackinsert_ros.runs.interrupts import uninterrupted
@@ -65,7 +66,7 @@ def _process_count() -> int:
     """A fork is safe only on Linux, and without other threads, of which OpenGL's would be one."""
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    return min(usable_cores(), _MOST_PROCESSES)
 
 
 def _results(jobs: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
