@@ -54,8 +54,9 @@ class Images:
         """The model's view of `data`: clamped, and then with noise."""
         images = {}
         for entry in self._entries[device]:
-            rgb, depth = self._cameras[device, entry.hdr_id].rgb_and_depth(data)
-            image = _clamp(rgb if entry.hdr_id == "rgb" else depth, entry)
+            camera = self._cameras[device, entry.hdr_id]
+            exact = camera.rgb(data) if entry.hdr_id == "rgb" else camera.depth(data)
+            image = _clamp(exact, entry)
             size = self._noise_scale * entry.noise
             if size:
                 image = image + size * draw(self._rng, entry.distribution, image.shape)

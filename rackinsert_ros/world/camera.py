@@ -46,7 +46,7 @@ class Camera:
         width: In pixels.
         height: In pixels.
         shadows: In software they take most of an image's time.
-        multisampling: Smooths edges as the model asks. In software it doubles the rest of the time.
+        multisampling: Smooths colours' edges as the model asks. In software it doubles the rest.
         detail: The share that it uses of the model's slices and stacks of round shapes, and of the
             side of its shadow maps. A view from afar needs less than all.
 
@@ -84,13 +84,18 @@ class Camera:
             data: The state to show. Its poses need not be up to date with its `qpos`.
             qpos: Shown in place of `data.qpos`.
         """
-        return opengl.call(lambda: self._render(self._posed(data, qpos), None))
+        return opengl.call(lambda: self._render_rgb(self._posed(data, qpos)))
 
-    def rgb_and_depth(self, data: mujoco.MjData, qpos: Array | None = None) -> tuple[Rgb, Depth]:
-        """As `rgb`, and also the depth: metres along the camera's axis, shape (height, width)."""
+    def depth(self, data: mujoco.MjData, qpos: Array | None = None) -> Depth:
+        """Metres along the camera's axis, at each pixel's centre, in shape (height, width).
 
-        depth = np.empty(self._size[::-1], np.float32)
-        return opengl.call(lambda: self._render(self._posed(data, qpos), depth)), depth
+        The background is at the far plane.
+
+        Args:
+            data: As for `rgb`.
+            qpos: As for `rgb`.
+        """
+        return opengl.call(lambda: self._render_depth(self._posed(data, qpos)))
 
     def close(self) -> None:
         """Give up its OpenGL buffers now, and not when it is collected. An image reopens them."""
@@ -116,33 +121,44 @@ class Camera:
         mujoco.mj_fwdKinematics(self._model, posed)
         return posed
 
-    def _render(self, data: mujoco.MjData, depth: Depth | None) -> Rgb:
-        """The colours. It fills in `depth`, if that is given."""
-        model = self._model
+    def _render_rgb(self, data: mujoco.MjData) -> Rgb:
         width, height = self._size
-        shadow_size = self._reduced(model.vis.quality.shadowsize) if self.shadows else 0
+        shadow_size = self._reduced(self._model.vis.quality.shadowsize) if self.shadows else 0
         form = opengl.Format(width, height, self._multisampling, shadow_size, self._facets())
-        buffers = opengl.context(self._key, model, self._needs, form)
+        buffers = self._render(data, form, with_sky=True)
+        colours = np.empty((height, width, 3), np.uint8)
+        mujoco.mjr_readPixels(colours, None, form.viewport, buffers.context)
+        return colours[::-1].copy()
+
+    def _render_depth(self, data: mujoco.MjData) -> Depth:
+        """Never with multisampling, which gives the depth of one sample, off the pixel's centre."""
+        width, height = self._size
+        form = opengl.Format(
+            width, height, multisampling=False, shadow_size=0, facets=self._facets()
+        )
+        buffers = self._render(data, form, with_sky=False)  # which would be a wall at 0.7 of `far`
+        nearness = np.empty((height, width), np.float32)  # 1 at the near plane, and 0 at the far
+        mujoco.mjr_readPixels(None, nearness, form.viewport, buffers.context)
+        near = buffers.scene.camera[0].frustum_near
+        far = buffers.scene.camera[0].frustum_far
+        return near / (near / far + nearness[::-1] * (1 - near / far))
+
+    def _render(self, data: mujoco.MjData, form: opengl.Format, with_sky: bool) -> opengl.Buffers:
+        """Gives the buffers that hold the image."""
+        buffers = opengl.context(self._key, self._model, self._needs, form)
         scene = buffers.scene
         everything = mujoco.mjtCatBit.mjCAT_ALL
         view = self.view
+        shown = mujoco.MjvOption()
         if isinstance(view, MountedView):
             view = self._aim(scene, view, data)
-        shown = mujoco.MjvOption()
-        if isinstance(self.view, MountedView):  # its image must follow from `qpos` alone
+            # Its image must follow from `qpos` alone.
             shown.flags[mujoco.mjtVisFlag.mjVIS_RANGEFINDER] = False
-        mujoco.mjv_updateScene(model, data, shown, None, view, everything, scene)
-        scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = self.shadows
-
-        viewport = mujoco.MjrRect(0, 0, width, height)
-        colours = np.empty((height, width, 3), np.uint8)
-        mujoco.mjr_render(viewport, scene, buffers.context)
-        mujoco.mjr_readPixels(colours, depth, viewport, buffers.context)
-        if depth is not None:  # as read, it is 1 at the near plane and 0 at the far
-            near = scene.camera[0].frustum_near
-            far = scene.camera[0].frustum_far
-            depth[:] = near / (near / far + depth[::-1] * (1 - near / far))
-        return colours[::-1].copy()
+        mujoco.mjv_updateScene(self._model, data, shown, None, view, everything, scene)
+        scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = form.shadow_size > 0
+        scene.flags[mujoco.mjtRndFlag.mjRND_SKYBOX] = with_sky
+        mujoco.mjr_render(form.viewport, scene, buffers.context)
+        return buffers
 
     def _facets(self) -> tuple[int, int]:
         """Of round shapes. In software, facets that are narrower than a pixel take much time."""

@@ -49,6 +49,11 @@ class Format(NamedTuple):
     shadow_size: int  # texels along each side of a light's shadow map; 0 for no shadows
     facets: tuple[int, int]  # slices and stacks of round shapes
 
+    @property
+    def viewport(self) -> mujoco.MjrRect:
+        """The whole image."""
+        return mujoco.MjrRect(0, 0, self.width, self.height)
+
 
 @dataclass(eq=False)
 class Buffers:

@@ -112,7 +112,7 @@ def test_there_is_a_close_up_only_if_the_camera_points_at_the_plug(turn):
 @needs_opengl
 @pytest.mark.parametrize("connector", ["sfp", "rj45", "peg"])
 def test_the_tasks_plug_and_gripper_are_those_that_mujoco_renders(connector):
-    exact = {"depth": True, "multisampling": False, "position_error": 0, "orientation_error_deg": 0}
+    exact = {"depth": True, "position_error": 0, "orientation_error_deg": 0}
     trial = camera_trial(0, "frontier", connectors=[connector], cameras=exact, cable=None)
     task = trial.info.task
     error = trial.frame.tcp_pose.inverse() @ trial.frame.tip

@@ -32,7 +32,8 @@ def opened():
     assert sees_the_floor(camera)
     return camera
 def sees_the_floor(camera):
-    rgb, depth = camera.rgb_and_depth(data)
+    rgb = camera.rgb(data)
+    depth = camera.depth(data)
     return rgb[6, 8, 0] > 100 > rgb[6, 8, 1] and abs(depth - 2).max() < 1e-3
 """
 LIFE = """
@@ -151,6 +152,30 @@ def test_a_mounted_view_is_the_same_after_an_orthographic_one():
     assert np.array_equal(picture("", shapes, looking_down(40)), before)
 
 
+def test_depth_is_that_at_each_pixels_centre():
+    slopes = np.array((0.5, -0.3))  # of the plane's z, along x and y
+    model = mujoco.MjModel.from_xml_string(f"""
+        <mujoco><worldbody><site pos="0 0 2" group="4"/>
+          <geom type="plane" size="9 9 1" zaxis="{-slopes[0]} {-slopes[1]} 1"/>
+        </worldbody></mujoco>""")
+    with Camera(model, looking_down(40), 32, 32) as camera:
+        depth = camera.depth(mujoco.MjData(model))
+    down, right = (np.indices((32, 32)) - 15.5) / 40  # of each ray, for a metre of depth
+    assert depth.dtype == np.float32
+    # A tenth of a pixel would be over a millimetre.
+    np.testing.assert_allclose(depth, 2 / (1 + slopes[0] * right - slopes[1] * down), atol=1e-4)
+
+
+def test_the_sky_has_its_colour_and_the_depth_of_the_far_plane():
+    model = mujoco.MjModel.from_xml_string("""
+        <mujoco><asset><texture type="skybox" builtin="flat" rgb2="0 0 1" width="4"/></asset>
+          <worldbody><site group="4"/></worldbody></mujoco>""")
+    data = mujoco.MjData(model)
+    with Camera(model, looking_down(40), 32, 32, shadows=False, multisampling=False) as camera:
+        np.testing.assert_allclose(camera.depth(data), 20, rtol=1e-5)
+        assert (camera.rgb(data) == (0, 0, 255)).all()
+
+
 def test_only_small_images_of_a_scene_that_asks_have_fewer_facets():
     def area(focal_length, facets=None):
         custom = f'<custom><numeric name="small_image_facets" data="{facets}"/></custom>'
@@ -189,8 +214,8 @@ def test_an_image_shows_qpos_and_leaves_the_state_alone():
     data = mujoco.MjData(model)
     under_the_camera = np.array([5, 0, 1, *data.qpos[3:]])
     with Camera(model, "top", 15, 15) as camera:
-        assert camera.rgb_and_depth(data)[1][7, 7] == pytest.approx(2, abs=0.01)
-        depth = camera.rgb_and_depth(data, under_the_camera)[1]
+        assert camera.depth(data)[7, 7] == pytest.approx(2, abs=0.01)
+        depth = camera.depth(data, under_the_camera)
     assert depth[7, 7] == pytest.approx(0.95, abs=0.01)
     assert np.array_equal(data.qpos, model.qpos0)
     assert not data.xpos.any()

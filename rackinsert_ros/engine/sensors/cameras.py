@@ -140,4 +140,4 @@ class Cameras:
     def _depth(self, qpos: Array, name: str) -> Image:
         with self._rendering:
             self._renderer.view = self._views[name]
-            return self._renderer.rgb_and_depth(self._data, qpos)[1]
+            return self._renderer.depth(self._data, qpos)
