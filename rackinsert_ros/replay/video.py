@@ -19,7 +19,8 @@ from rackinsert_ros.replay import views
 from rackinsert_ros.replay.camera_strip import camera_strip
 from rackinsert_ros.replay.caption import Caption, caption_height
 from rackinsert_ros.replay.clip import Clip
-from rackinsert_ros.runs.exports.ffmpeg import EncoderError, encode, find_ffmpeg
+from rackinsert_ros.replay.video_formats import FORMATS, Format
+from rackinsert_ros.runs.exports.ffmpeg import EncoderError, find_ffmpeg
 from rackinsert_ros.runs.exports.renderers import renderers
 from rackinsert_ros.runs.output_files import OutputKind, check_output, writing_output
 from rackinsert_ros.world.camera import Camera, Rgb
@@ -28,20 +29,6 @@ MAX_SECONDS = 3600
 HOLD = 1.0  # s that the last picture stays
 _UNSEEN_SHIFT = 0.5  # pixels; the overview is rendered again once something has moved further
 _FULL_DETAIL_HEIGHT = 1080  # pixels; a lower overview has fewer facets, and smaller shadow maps
-
-
-class Format(NamedTuple):
-    rate: float  # pictures a second; a GIF's delays are whole hundredths of a second
-    width: int
-    options: str  # ffmpeg's
-
-
-FORMATS = {
-    ".mp4": Format(
-        25, 1280, "-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p -movflags +faststart"
-    ),
-    ".gif": Format(12.5, 720, "-vf split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none"),
-}
 
 
 def format_of(path: Path) -> Format:
@@ -106,7 +93,7 @@ def write_video(
     ):
         pictures = (painter.paste(next(drawings)) for _ in progress(rows))
         try:
-            encode(pictures, painter.size, kind.rate, kind.options, draft)
+            kind.write(pictures, painter.size, kind.rate, draft)
         except EncoderError as error:
             raise RackInsertError(f"ffmpeg could not write {path}: {error}") from error
 

@@ -132,6 +132,24 @@ def test_a_failed_encoder_leaves_the_earlier_video(tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the unit of ru_maxrss differs")
+def test_a_longer_gif_takes_no_more_memory_and_leaves_no_other_file(tmp_path):
+    script = """
+import itertools, pathlib, resource, sys, numpy
+from rackinsert_ros.replay.video_formats import FORMATS
+for count in (10, 300):
+    pictures = itertools.repeat(numpy.zeros((400, 600, 3), numpy.uint8), count)
+    FORMATS[".gif"].write(pictures, (600, 400), 12.5, pathlib.Path(sys.argv[1], f"{count}.gif"))
+    print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1000)
+"""
+    folder = tmp_path / "my: clips %d"
+    folder.mkdir()
+    done = run(sys.executable, "-c", script, folder)
+    short, long = map(int, done.stdout.split())
+    assert long - short < 50  # MB, where the pictures are over 200
+    assert {each.name for each in folder.iterdir()} == {"10.gif", "300.gif"}
+
+
 @needs_opengl
 def test_an_earlier_gif_is_replaced(tmp_path):
     trace, path = traffic_light(tmp_path, (0, 1, 2)), tmp_path / "out.gif"

@@ -46,8 +46,31 @@ def encode(
         EncoderError: it failed.
     """
     width, height = size
-    source = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate} -i -"
-    command = [find_ffmpeg(), *source.split(), *options.split(), f"file:{path}"]
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate} -i -"
+    _run([*source.split(), *options.split(), f"file:{path}"], pictures)
+
+
+def convert(sources: Iterable[Path], options: str, path: Path) -> None:
+    """Make a video or a picture out of others.
+
+    Args:
+        sources: the files to read.
+        options: ffmpeg's, for the output.
+        path: the file to write.
+
+    Raises:
+        InputError: ffmpeg is missing.
+        EncoderError: it failed.
+    """
+    arguments = []
+    for source in sources:
+        arguments += ["-i", f"file:{source}"]
+    _run([*arguments, *options.split(), f"file:{path}"], ())
+
+
+def _run(arguments: list[str], pictures: Iterable[Image]) -> None:
+    """Run ffmpeg to its end, with the pictures on its standard input."""
+    command = [find_ffmpeg(), "-v", "error", *arguments]
     with tempfile.TemporaryFile() as log:
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
         assert ffmpeg.stdin is not None
