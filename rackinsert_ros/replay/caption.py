@@ -46,8 +46,11 @@ class Caption:
             left = self._columns[name]
             right = min(x for x in (*self._columns.values(), self._plot[0]) if x > left)
             room = self._unit * (right - left - 1)
-            size = self._unit * 2.3 * min(1, room / draw.textlength(text, self._large))
-            draw.text(self._at(left, 5.2), text, _TEXT, font_size=size, anchor="ls")
+            font = self._large
+            share = room / draw.textlength(text, font)
+            if share < 1:
+                font = ImageFont.load_default(2.3 * self._unit * share)
+            draw.text(self._at(left, 5.2), text, _TEXT, font, anchor="ls")
         ended = row == clip.last and clip.verdict
         heading, colour = (clip.verdict, _TEXT) if ended else (clip.title, _MUTED)
         draw.text(self._at(self._plot[0], 2.3), heading, colour, self._small, anchor="ls")

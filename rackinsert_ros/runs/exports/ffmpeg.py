@@ -2,15 +2,19 @@
 
 import contextlib
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from rackinsert_ros.errors import InputError, RackInsertError, import_extra, one_line
 from rackinsert_ros.images import Image
 
 _LOG_BYTES = 300  # of ffmpeg's log, in a message
+_PIPE_BYTES = 2**20  # the most that Linux gives a user by default
 
 
 class EncoderError(RackInsertError):
@@ -74,10 +78,20 @@ def _run(arguments: list[str], pictures: Iterable[Image]) -> None:
     with tempfile.TemporaryFile() as log:
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
         assert ffmpeg.stdin is not None
+        _widen(ffmpeg.stdin.fileno())
         with contextlib.suppress(BrokenPipeError), ffmpeg:  # its log has the cause
             for picture in pictures:
-                ffmpeg.stdin.write(picture.tobytes())
+                ffmpeg.stdin.write(np.ascontiguousarray(picture).data)
         if code := ffmpeg.wait():
             log.seek(0)
             cause = one_line(log.read(_LOG_BYTES).decode(errors="replace"))
             raise EncoderError(cause or f"exit code {code}")
+
+
+def _widen(pipe: int) -> None:
+    """Through the usual 64 kB, the two processes would take turns many times for each picture."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(OSError):  # as when the user's pipes have all that they may
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
