@@ -63,6 +63,7 @@ setup(
         "numpy>=1.26",
         "pillow>=10.1",
         "pydantic>=2.7",
+        "pyopengl>=3.1",
         "rich>=13",
         "rosbags>=0.11",
         "ruamel.yaml>=0.19.1",

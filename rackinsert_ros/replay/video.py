@@ -19,11 +19,12 @@ from rackinsert_ros.replay import views
 from rackinsert_ros.replay.camera_strip import camera_strip
 from rackinsert_ros.replay.caption import Caption, caption_height
 from rackinsert_ros.replay.clip import Clip
+from rackinsert_ros.replay.motion import Motion
 from rackinsert_ros.replay.video_formats import FORMATS, Format
 from rackinsert_ros.runs.exports.ffmpeg import EncoderError, find_ffmpeg
 from rackinsert_ros.runs.exports.renderers import renderers
 from rackinsert_ros.runs.output_files import OutputKind, check_output, writing_output
-from rackinsert_ros.world.camera import Camera, Rgb
+from rackinsert_ros.world.camera import Camera, Rgb, Window
 
 MAX_SECONDS = 3600
 HOLD = 1.0  # s that the last picture stays
@@ -99,10 +100,21 @@ def write_video(
 
 
 class _Change(NamedTuple):
-    """The parts of the picture that are to be drawn again, to show a row."""
+    """What is to be drawn again, to show a row."""
 
     row: int
-    parts: list[str]
+    overview: bool = False
+    close_up: Window | None = None
+    strip: bool = False
+    caption: bool = False
+
+
+class _Patch(NamedTuple):
+    """Pixels, and their place in the picture."""
+
+    pixels: Rgb
+    left: int
+    top: int
 
 
 class _Painter:
@@ -122,6 +134,7 @@ class _Painter:
             strip_height = 0
         self._clip = clip
         self._data = mujoco.MjData(clip.model)
+        self._view_size = side, height
         self._strip_size = width, strip_height
         self._caption = Caption(clip, width)
         self._far_view = views.overview(clip)
@@ -132,16 +145,10 @@ class _Painter:
         self._far = Camera(clip.model, self._far_view, side, height, detail=detail)
         # Seen from near, shadows are too coarse, and hide the plug's edge.
         self._near = Camera(clip.model, self._near_view, side, height, shadows=False)
+        self._motion = Motion(clip.model, self._near_view, side, height)
 
         self.size = width, height + strip_height + self._caption.height
         self._picture = np.zeros((self.size[1], width, 3), np.uint8)
-        self._areas = {
-            # A black line, two pixels wide, parts the views.
-            "overview": self._picture[:height, : side - 1],
-            "close-up": self._picture[:height, side + 1 :],
-            "strip": self._picture[height : height + strip_height],
-            "caption": self._picture[height + strip_height :],
-        }
 
         # What the picture shows after the latest of the `changes`.
         self._landmarks: Array | None = None
@@ -151,47 +158,60 @@ class _Painter:
         """For each of the rows in turn, what differs from the picture before."""
         previous = None
         for row in rows:
-            parts = []
-            if row != previous:
-                parts = ["close-up", "caption"]
-                if self._overview_moves(row):
-                    parts.append("overview")
-                if self._cameras_shoot(row):
-                    parts.append("strip")
-            yield _Change(row, parts)
+            if row == previous:
+                yield _Change(row)
+                continue
+            self._clip.pose(self._data, row)
+            yield _Change(
+                row,
+                overview=self._overview_moves(),
+                close_up=self._close_up_window(),
+                strip=self._cameras_shoot(row),
+                caption=True,
+            )
             previous = row
 
-    def draw(self, change: _Change) -> dict[str, Rgb]:
+    def draw(self, change: _Change) -> list[_Patch]:
         """Each of its parts, for `paste`."""
-        drawers = {
-            "overview": self._draw_overview,
-            "close-up": self._draw_close_up,
-            "strip": self._draw_strip,
-            "caption": self._draw_caption,
-        }
-        return {part: drawers[part](change.row) for part in change.parts}
+        patches = []
+        if change.overview:
+            patches.append(self._draw_overview(change.row))
+        if change.close_up:
+            patches.append(self._draw_close_up(change.row, change.close_up))
+        if change.strip:
+            patches.append(self._draw_strip(change.row))
+        if change.caption:
+            patches.append(self._draw_caption(change.row))
+        return patches
 
-    def paste(self, drawing: dict[str, Rgb]) -> Rgb:
+    def paste(self, patches: list[_Patch]) -> Rgb:
         """The picture with those parts replaced. The next call overwrites it."""
-        for part, pixels in drawing.items():
-            self._areas[part][:] = pixels
+        for pixels, left, top in patches:
+            rows, columns, _ = pixels.shape
+            self._picture[top : top + rows, left : left + columns] = pixels
+        side, height = self._view_size
+        self._picture[:height, side - 1 : side + 1] = 0  # a black line parts the views
         return self._picture
 
     def close(self) -> None:
         self._far.close()
         self._near.close()
 
-    def _overview_moves(self, row: int) -> bool:
+    def _overview_moves(self) -> bool:
         """Its shadows take most of a picture's time, and from so far an insertion hardly moves."""
         model = self._clip.model
-        self._clip.pose(self._data, row)
         landmarks = views.landmarks(model, self._data)
         if self._landmarks is not None:
             shift = views.largest_shift(model, self._far_view, self._landmarks, landmarks)
-            if shift * len(self._areas["overview"]) < _UNSEEN_SHIFT:
+            if shift * self._view_size[1] < _UNSEEN_SHIFT:
                 return False
         self._landmarks = landmarks
         return True
+
+    def _close_up_window(self) -> Window | None:
+        if self._followed is not None:
+            return Window(0, 0, *self._view_size)
+        return self._motion.window(self._data)
 
     def _cameras_shoot(self, row: int) -> bool:
         if not self._clip.images:
@@ -199,17 +219,20 @@ class _Painter:
         previous, self._image_time = self._image_time, self._clip.images.at(row).time
         return self._image_time != previous
 
-    def _draw_overview(self, row: int) -> Rgb:
-        return self._far.rgb(self._data, self._clip.qpos[row])[:, :-1]
+    def _draw_overview(self, row: int) -> _Patch:
+        return _Patch(self._far.rgb(self._data, self._clip.qpos[row]), 0, 0)
 
-    def _draw_close_up(self, row: int) -> Rgb:
+    def _draw_close_up(self, row: int, window: Window) -> _Patch:
         if self._followed is not None:
             self._near_view.lookat = self._followed[row]
-        return self._near.rgb(self._data, self._clip.qpos[row])[:, 1:]
+        pixels = self._near.rgb(self._data, self._clip.qpos[row], window)
+        return _Patch(pixels, self._view_size[0] + window.left, window.top)
 
-    def _draw_strip(self, row: int) -> Rgb:
+    def _draw_strip(self, row: int) -> _Patch:
         assert self._clip.images is not None
-        return camera_strip(self._clip.images.at(row).images, *self._strip_size)
+        pixels = camera_strip(self._clip.images.at(row).images, *self._strip_size)
+        return _Patch(pixels, 0, self._view_size[1])
 
-    def _draw_caption(self, row: int) -> Rgb:
-        return np.asarray(self._caption.image(row))
+    def _draw_caption(self, row: int) -> _Patch:
+        pixels = np.asarray(self._caption.image(row))
+        return _Patch(pixels, 0, self.size[1] - self._caption.height)

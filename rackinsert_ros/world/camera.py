@@ -4,7 +4,7 @@ import functools
 import math
 import weakref
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import mujoco
 import numpy as np
@@ -31,6 +31,20 @@ class MountedView:
     site: int
     pose: Pose  # the optical frame in the site's: z forward, x right and y down
     intrinsics: Array  # 3 x 3, in pixels; the top left pixel has its centre at 0, 0
+
+
+class Window(NamedTuple):
+    """A part of an image, in pixels from its top left. It ends before `right` and `bottom`."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def viewport(self) -> mujoco.MjrRect:
+        """Of its size, in the corner of the buffers."""
+        return mujoco.MjrRect(0, 0, self.right - self.left, self.bottom - self.top)
 
 
 class Camera:
@@ -72,19 +86,23 @@ class Camera:
         self.shadows = shadows
         self._model = model
         self._size = width, height
+        self._whole = Window(0, 0, width, height)
         self._multisampling = multisampling
         self._detail = detail
         self._key = object()  # stands for this camera in `opengl`, without keeping it alive
         weakref.finalize(self, opengl.release, self._key).atexit = False
 
-    def rgb(self, data: mujoco.MjData, qpos: Array | None = None) -> Rgb:
+    def rgb(
+        self, data: mujoco.MjData, qpos: Array | None = None, window: Window | None = None
+    ) -> Rgb:
         """The colours, of shape (height, width, 3), top row first.
 
         Args:
             data: The state to show. Its poses need not be up to date with its `qpos`.
             qpos: Shown in place of `data.qpos`.
+            window: Gives only that part of the image, which in software takes less time.
         """
-        return opengl.call(lambda: self._render_rgb(self._posed(data, qpos)))
+        return opengl.call(lambda: self._render_rgb(self._posed(data, qpos), window or self._whole))
 
     def depth(self, data: mujoco.MjData, qpos: Array | None = None) -> Depth:
         """Metres along the camera's axis, at each pixel's centre, in shape (height, width).
@@ -121,13 +139,14 @@ class Camera:
         mujoco.mj_fwdKinematics(self._model, posed)
         return posed
 
-    def _render_rgb(self, data: mujoco.MjData) -> Rgb:
+    def _render_rgb(self, data: mujoco.MjData, window: Window) -> Rgb:
         width, height = self._size
         shadow_size = self._reduced(self._model.vis.quality.shadowsize) if self.shadows else 0
         form = opengl.Format(width, height, self._multisampling, shadow_size, self._facets())
-        buffers = self._render(data, form, with_sky=True)
-        colours = np.empty((height, width, 3), np.uint8)
-        mujoco.mjr_readPixels(colours, None, form.viewport, buffers.context)
+        buffers = self._render(data, form, window, with_sky=True)
+        viewport = window.viewport
+        colours = np.empty((viewport.height, viewport.width, 3), np.uint8)
+        mujoco.mjr_readPixels(colours, None, viewport, buffers.context)
         return colours[::-1].copy()
 
     def _render_depth(self, data: mujoco.MjData) -> Depth:
@@ -136,14 +155,17 @@ class Camera:
         form = opengl.Format(
             width, height, multisampling=False, shadow_size=0, facets=self._facets()
         )
-        buffers = self._render(data, form, with_sky=False)  # which would be a wall at 0.7 of `far`
+        # The sky would be a wall, nearer than the far plane.
+        buffers = self._render(data, form, self._whole, with_sky=False)
         nearness = np.empty((height, width), np.float32)  # 1 at the near plane, and 0 at the far
-        mujoco.mjr_readPixels(None, nearness, form.viewport, buffers.context)
+        mujoco.mjr_readPixels(None, nearness, self._whole.viewport, buffers.context)
         near = buffers.scene.camera[0].frustum_near
         far = buffers.scene.camera[0].frustum_far
         return near / (near / far + nearness[::-1] * (1 - near / far))
 
-    def _render(self, data: mujoco.MjData, form: opengl.Format, with_sky: bool) -> opengl.Buffers:
+    def _render(
+        self, data: mujoco.MjData, form: opengl.Format, window: Window, with_sky: bool
+    ) -> opengl.Buffers:
         """Gives the buffers that hold the image."""
         buffers = opengl.context(self._key, self._model, self._needs, form)
         scene = buffers.scene
@@ -157,8 +179,21 @@ class Camera:
         mujoco.mjv_updateScene(self._model, data, shown, None, view, everything, scene)
         scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = form.shadow_size > 0
         scene.flags[mujoco.mjtRndFlag.mjRND_SKYBOX] = with_sky
-        mujoco.mjr_render(form.viewport, scene, buffers.context)
+        if window != self._whole:
+            self._crop(scene, window)
+        mujoco.mjr_render(window.viewport, scene, buffers.context)
         return buffers
+
+    def _crop(self, scene: mujoco.MjvScene, window: Window) -> None:
+        """Narrow the frustum of the scene's cameras to the window."""
+        width, height = self._size
+        for eye in scene.camera:
+            pixel_height = (eye.frustum_top - eye.frustum_bottom) / height
+            pixel_width = 2 * eye.frustum_width / width or pixel_height  # 0 stands for square
+            eye.frustum_center += pixel_width * (window.left + window.right - width) / 2
+            eye.frustum_width = pixel_width * (window.right - window.left) / 2
+            eye.frustum_bottom += pixel_height * (height - window.bottom)
+            eye.frustum_top -= pixel_height * window.top
 
     def _facets(self) -> tuple[int, int]:
         """Of round shapes. In software, facets that are narrower than a pixel take much time."""

@@ -49,11 +49,6 @@ class Format(NamedTuple):
     shadow_size: int  # texels along each side of a light's shadow map; 0 for no shadows
     facets: tuple[int, int]  # slices and stacks of round shapes
 
-    @property
-    def viewport(self) -> mujoco.MjrRect:
-        """The whole image."""
-        return mujoco.MjrRect(0, 0, self.width, self.height)
-
 
 @dataclass(eq=False)
 class Buffers:
@@ -126,13 +121,18 @@ def context(owner: object, model: mujoco.MjModel, needs: RenderNeeds, form: Form
     _owners.add(owner)
 
     if buffers.scene.maxgeom < model.ngeom + _SPARE_GEOMS:
-        buffers.scene = mujoco.MjvScene(model, maxgeom=model.ngeom + _SPARE_GEOMS)
+        buffers.scene = new_scene(model)
     for mesh, digest in enumerate(needs.meshes):
         if buffers.meshes[mesh] != digest:
             mujoco.mjr_uploadMesh(model, buffers.context, mesh)
             buffers.meshes[mesh] = digest
     mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, buffers.context)
     return buffers
+
+
+def new_scene(model: mujoco.MjModel) -> mujoco.MjvScene:
+    """An empty one, with room for all that is drawn of `model`. It needs no OpenGL."""
+    return mujoco.MjvScene(model, maxgeom=model.ngeom + _SPARE_GEOMS)
 
 
 def release(owner: object) -> None:
@@ -189,6 +189,10 @@ def _open(model: mujoco.MjModel, form: Format) -> mujoco.MjrContext:
             f"cannot render without OpenGL ({one_line(error)}); {_remedy()}"
         ) from error
     opened.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
+    if type(_gl[0]).__module__ == "mujoco.osmesa":
+        from rackinsert_ros.world import osmesa
+
+        osmesa.streamline(model, opened)
     return opened
 
 

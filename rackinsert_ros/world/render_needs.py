@@ -42,6 +42,7 @@ def _settings(model: mujoco.MjModel) -> tuple[float, ...]:
     distances = model.vis.map
     return (
         *(quality.numquads, quality.offsamples),
+        bool(model.mat_reflectance.any()),  # which needs a stencil buffer
         *(distances.shadowclip, distances.shadowscale, distances.zfar, distances.haze),
         *(model.stat.extent, model.vis.global_.linewidth, *model.vis.rgba.haze.tolist()),
     )

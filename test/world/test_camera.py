@@ -152,6 +152,37 @@ def test_a_mounted_view_is_the_same_after_an_orthographic_one():
     assert np.array_equal(picture("", shapes, looking_down(40)), before)
 
 
+def test_a_scene_has_its_mirrors_after_one_without():
+    shapes = """<geom type="box" size=".3 .3 .01" material="m" rgba=".1 .1 .1 1"/>
+        <geom pos=".36 0 .6" size=".12" rgba="1 0 0 1"/>"""
+    asset = '<asset><material name="m" reflectance="X"/></asset>'
+    plain, mirrored = (picture(asset.replace("X", each), shapes, size=64) for each in "01")
+    rows, columns = np.nonzero(mirrored[..., 0] != plain[..., 0])
+    assert len(rows) > 10
+    assert plain[rows, columns].all()  # the reflection stays within the mirror
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_streamlining_osmesa_changes_no_pixel():
+    script = """
+import numpy as np
+from support.cameras import camera_trial
+from rackinsert_ros.world import opengl
+def images():
+    seen = camera_trial(cameras={"depth": True}).observe()
+    return [*seen.images.values(), *seen.depths.values()]
+streamlined = images()
+osmesa = sys.modules["rackinsert_ros.world.osmesa"]
+osmesa.streamline = lambda *_: None
+while opengl._buffers:
+    opengl.call(lambda: opengl._buffers.popitem()[1].context.free())
+assert all(map(np.array_equal, streamlined, images()))
+"""
+    env = {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": None}
+    done = run(sys.executable, "-c", START + script, env=env)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_depth_is_that_at_each_pixels_centre():
     slopes = np.array((0.5, -0.3))  # of the plane's z, along x and y
     model = mujoco.MjModel.from_xml_string(f"""
