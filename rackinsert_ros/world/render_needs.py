@@ -16,9 +16,14 @@ _ARRAYS = {
         ("nmat", "mat_tex"),
         ("nhfield", "hfield_"),
         ("nskin", "skin_"),
-        ("nflex", "flex_"),
     )
 }
+# Of a flex, only how its vertices are joined. Its pose, radius and colour are read for each image.
+_ARRAYS["nflex"] = [
+    *("flex_dim", "flex_vertadr", "flex_vertnum", "flex_shellnum"),
+    *("flex_edgeadr", "flex_edgenum", "flex_edge"),
+    *("flex_elemadr", "flex_elemnum", "flex_elemlayer"),
+]
 
 
 @dataclass(frozen=True)

@@ -144,6 +144,21 @@ def test_a_scene_is_never_drawn_with_the_assets_of_the_one_before(assets, shapes
     assert np.array_equal(small, again)
 
 
+def test_cords_that_differ_only_in_pose_and_look_share_buffers(monkeypatch):
+    def cord(y, radius, rgba, edges="0 1 1 2"):
+        flex = f"""<deformable><flex name="cord" dim="1" body="world a b" element="{edges}"
+            vertex="-.5 {y} 0 0 0 0 .5 {y} 0" radius="{radius}" rgba="{rgba}"/></deformable>"""
+        return picture(flex, '<body name="a"/><body name="b"/>', size=41)
+
+    green = cord(0.5, 0.1, "0 1 0 1")
+    assert not np.array_equal(cord(0.5, 0.1, "0 1 0 1", edges="0 1 0 2"), green)
+    monkeypatch.setattr(opengl, "_open", lambda *_: pytest.fail("it opened buffers"))
+    red = cord(-0.5, 0.05, "1 0 0 1")
+    assert red[25:, :, 0].any()
+    assert not red[:15].any()
+    assert np.array_equal(cord(0.5, 0.1, "0 1 0 1"), green)
+
+
 def test_a_mounted_view_is_the_same_after_an_orthographic_one():
     shapes = '<geom size=".3"/><camera name="flat" pos="0 0 2" projection="orthographic"/>'
     before = picture("", shapes, looking_down(40))
