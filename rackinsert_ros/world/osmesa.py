@@ -1,4 +1,4 @@
-"""Spares OSMesa, the software renderer, work that changes no pixel. That is a tenth of an image's.
+"""Spares OSMesa, the software renderer, work that changes no pixel.
 
 These are the only OpenGL calls that MuJoCo does not make for us. PyOpenGL picks its platform as it
 is imported, so import this module only after MuJoCo's back end.
