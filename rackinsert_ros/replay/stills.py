@@ -127,3 +127,4 @@ def serve() -> None:
         except RackInsertError as error:
             sys.exit(one_line(error))
         pickle.dump(images, answer)
+    os._exit(0)  # the caller waits, and unloading the libraries takes longer than a picture
