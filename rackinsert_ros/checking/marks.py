@@ -13,7 +13,7 @@ from rackinsert_ros.checking.verdict import Finding
 from rackinsert_ros.config import Config
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report.compare import LEVEL, MIN_SCORES
-from rackinsert_ros.report.pages import percent, shows_damage
+from rackinsert_ros.report.pages import percent
 from rackinsert_ros.report.power import fewest_trials
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.terminal_text import as_typed, outcome_text
@@ -81,7 +81,7 @@ def _success(run: Run, least: float) -> Finding:
 
 
 def _damage(run: Run, most: float) -> Finding:
-    if not shows_damage(run):
+    if not run.shows_damage:
         raise InputError(
             f"{as_typed(run.path)} is of hardware and has no forces, so nothing in it shows "
             "damage; leave out --max-damage"

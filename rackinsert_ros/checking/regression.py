@@ -7,7 +7,7 @@ from rackinsert_ros.checking.verdict import Finding
 from rackinsert_ros.checking.wholeness import flaw_of
 from rackinsert_ros.errors import InputError
 from rackinsert_ros.report.compare import LEVEL, Comparison, Difference, Pair, p_text
-from rackinsert_ros.report.pages import percent, shows_damage
+from rackinsert_ros.report.pages import percent
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.evaluator import TrialResult
@@ -42,7 +42,7 @@ def no_worse_than(run: Run, stored: Run, tests: int = 1) -> tuple[list[Finding],
     level = LEVEL / tests
     success = _tested(pair, "success", run, level)
     score = _tested(pair, "score", run, level)
-    without_forces = [each for each in (run, stored) if not shows_damage(each)]
+    without_forces = [each for each in (run, stored) if not each.shows_damage]
     if without_forces:
         cause = f"{as_typed(without_forces[0].path)} is of hardware and has no forces"
         damage = Finding(MARKS["damage"], "pass", f"not compared, as {cause}")

@@ -77,9 +77,10 @@ def _compare(runs: list[Run], out: Path) -> Path:
         raise InputError("a run is named twice; name different runs to compare")
     comparison = Comparison(runs)
     for rank, (name, _) in enumerate(comparison.ranking(), 1):
-        summary = comparison.runs[name].summary
-        print(f"{rank}. {name}: {success_line(summary) if summary['trials'] else 'no trial'}")
-        for line in goal_lines(comparison.runs[name].trials):
+        run = comparison.runs[name]
+        figures = success_line(run.results, run.trials) if run.trials else "no trial"
+        print(f"{rank}. {name}: {figures}")
+        for line in goal_lines(run.trials):
             print(f"   {line}")
     for pair in comparison.pairs:
         if pair.is_real_and_simulated:

@@ -65,7 +65,7 @@ class BenchmarkScene(Scene):
             self._open_ended &= stored.results.get("open_ended", False)
             trials = max(given.trials, stored.settings.trials)
             settings = stored.settings.model_copy(update={"setup": stored.setup, "trials": trials})
-            done = {trial["index"] for trial in stored.trials} - stored.damaged.keys()
+            done = {trial["index"] for trial in stored.trials} - stored.corrupt.keys()
         else:
             settings = _resolve(given, time_step)
         self._settings = settings

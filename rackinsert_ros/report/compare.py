@@ -20,7 +20,7 @@ from rackinsert_ros.errors import InputError
 from rackinsert_ros.pose import Array
 from rackinsert_ros.report.charts import histogram
 from rackinsert_ros.report.force_depth import Overlay, overlays
-from rackinsert_ros.report.pages import caveats, shows_damage, write_page
+from rackinsert_ros.report.pages import caveats, write_page
 from rackinsert_ros.report.power import trials_for_insertions, trials_for_scores
 from rackinsert_ros.runs.folder.reader import Run
 from rackinsert_ros.runs.settings import MAX_TRIALS
@@ -195,7 +195,7 @@ class Comparison:
             varies = any(run.settings.setup.varies for run in runs)
             same_rules = runs[0].settings.profile == runs[1].settings.profile
             pair.differences.update(_differences(pair, varies, same_rules))
-            if not all(map(shows_damage, runs)):
+            if not all(run.shows_damage for run in runs):
                 del pair.differences["damage"]
         return pair
 

@@ -47,7 +47,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals.update(is_sealed=is_sealed, shown_seed=shown_seed)
     environment.globals.update(WIDTH=charts.WIDTH, HEIGHT=charts.HEIGHT)
-    environment.globals.update(first_undone=first_undone, shows_damage=shows_damage)
+    environment.globals.update(first_undone=first_undone)
     environment.filters.update(
         goal_label=label_of,
         outcome_text=outcome_text,
@@ -80,11 +80,6 @@ def is_sealed(run: Run) -> bool:
     if run.withholds_seed:  # which its caveats say, with no figure
         return False
     return settings.sealed and settings.seed >= GUESSABLE_SEEDS and not settings.setup.ground_truth
-
-
-def shows_damage(run: Run) -> bool:
-    """It is false for a run of hardware without a wrist sensor."""
-    return not run.settings.setup.hardware or any("axial_force" in trial for trial in run.trials)
 
 
 def shown_seed(run: Run, seed: int) -> int | str:

@@ -16,7 +16,7 @@ from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS, TELEOP, RunOptions
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import is_damaged
+from rackinsert_ros.scoring.summary import is_damaged, shows_damage
 
 ESTIMATED = (
     "on hardware the score is estimated from kinematics and the wrist sensor; "
@@ -155,12 +155,15 @@ def knowledge_lines(results: dict[str, Any]) -> list[str]:
     ]
 
 
-def success_line(summary: dict[str, Any]) -> str:
+def success_line(results: dict[str, Any], trials: list[TrialResult]) -> str:
     """Of a run with one trial or more."""
+    summary = results["summary"]
+    is_known = shows_damage(trials, results["settings"]["setup"]["hardware"])
+    damaged = summary["damaged"] if is_known else "unknown"
     rate = f"inserted {summary['inserted']} of {summary['trials']} ({summary['success_rate']:.1%}"
     if interval := summary["success_ci95"]:
         rate += f", 95% interval {interval[0]:.1%} to {interval[1]:.1%}"
-    return f"{rate}), mean score {summary['mean_score']:.2f}, damaged {summary['damaged']}"
+    return f"{rate}), mean score {summary['mean_score']:.2f}, damaged {damaged}"
 
 
 def failure_lines(run: Run) -> list[str]:
@@ -182,7 +185,7 @@ def summary_lines(
     summary, folder = results["summary"], as_typed(run)
     if not trials:
         return ["no trial finished", f"results: {folder}"]
-    lines = [success_line(summary), *goal_lines(trials), *on_failures]
+    lines = [success_line(results, trials), *goal_lines(trials), *on_failures]
     if summary["false_claims"]:
         lines.append(f"false claims of SUCCESS: {summary['false_claims']}")
     if changes := results["settings"]["suite_changes"]:

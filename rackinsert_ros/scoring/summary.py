@@ -52,3 +52,8 @@ def summarise(trials: Sequence[TrialResult], varies: bool, wall_seconds: float) 
         "sim_seconds": math.fsum(trial["duration"] for trial in trials),
         "wall_seconds": wall_seconds,
     }
+
+
+def shows_damage(trials: Sequence[TrialResult], is_hardware: bool) -> bool:
+    """Whether damage would be known. On hardware without a wrist sensor it is not."""
+    return not is_hardware or any("axial_force" in trial for trial in trials)

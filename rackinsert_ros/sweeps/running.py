@@ -85,8 +85,9 @@ class _Runner:
         for controller, time in first_times:  # only now, as no stored input is too new
             self._ledgers[controller].begin(time)
         for number, point in enumerate(points, 1):
-            summary = self._run(point).summary
-            self._progress.print(f"[{number}/{len(points)}] {point}: {success_line(summary)}")
+            run = self._run(point)
+            figures = success_line(run.results, run.trials)
+            self._progress.print(f"[{number}/{len(points)}] {point}: {figures}")
 
     def _run(self, point: Point) -> Run:
         stored = Run(self._folder / point.folder, warn=False)

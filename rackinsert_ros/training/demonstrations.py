@@ -31,7 +31,7 @@ def demonstrated(run: Run, step_time: float) -> list[Shown]:
         )
     shown = []
     for trial in run.trials:
-        if trial["outcome"] != "inserted" or trial["index"] in run.damaged:
+        if trial["outcome"] != "inserted" or trial["index"] in run.corrupt:
             continue
         record = run.in_scene(trial["index"]).record
         task = record.info.task

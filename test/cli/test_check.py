@@ -194,7 +194,9 @@ def test_without_forces_no_page_says_that_nothing_was_damaged(tmp_path, capsys):
     rough = real_run(tmp_path / "rough", 500.0)
     assert command(capsys, "report", numb)[0] == 0
     assert "Damaged unknown" in Page(numb / "report.html").text
-    assert command(capsys, "report", numb, rough, "--out", tmp_path / "both.html")[0] == 0
+    code, output = command(capsys, "report", numb, rough, "--out", tmp_path / "both.html")[:2]
+    assert code == 0
+    assert output.count("damaged unknown") == 1
     page = Page(tmp_path / "both.html")
     assert "Damaged 0.0%" not in page.text
     assert [row[7] for row in page.rows if row[1:2] == ["numb"]] == ["unknown"]

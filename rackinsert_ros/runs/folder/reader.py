@@ -35,7 +35,7 @@ from rackinsert_ros.runs.folder.stored_trial import (
 )
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import summarise
+from rackinsert_ros.scoring.summary import shows_damage, summarise
 
 RUNS = Path("runs")
 REPORT = "report.html"
@@ -111,7 +111,7 @@ class Run:
     def of_sound_results(cls, path: Path, results: dict[str, Any], settings: RunSettings) -> Self:
         """For a run's writer, which has checked or written every trial itself."""
         run = cls.__new__(cls)
-        run.path, run.damaged = path, {}
+        run.path, run.corrupt = path, {}
         run._hold(results, settings)
         return run
 
@@ -257,7 +257,7 @@ class Run:
         return same_seed and stored.run_id == self.results.get("id") and stored.trial == index
 
     @functools.cached_property
-    def damaged(self) -> dict[int, str]:
+    def corrupt(self) -> dict[int, str]:
         """What is wrong with each trial that cannot be trusted, by index."""
         found = dict.fromkeys(self._repeated, "listed more than once")
         listed = found.keys() | {trial["index"] for trial in self.trials}
@@ -280,10 +280,15 @@ class Run:
         return None if self._is_trial(stored, index) else f"stored with another trial's {ARCHIVE}"
 
     @property
+    def shows_damage(self) -> bool:
+        """It is false for a run of hardware without a wrist sensor."""
+        return shows_damage(self.trials, self.settings.setup.hardware)
+
+    @property
     def problems(self) -> list[str]:
-        """`damaged` in words, a phrase for each kind of flaw."""
+        """`corrupt` in words, a phrase for each kind of flaw."""
         by_flaw = collections.defaultdict(list)
-        for index, flaw in sorted(self.damaged.items()):
+        for index, flaw in sorted(self.corrupt.items()):
             by_flaw[flaw].append(index)
         return [f"{_trials_are(indices)} {flaw}" for flaw, indices in by_flaw.items()]
 

@@ -164,11 +164,11 @@ class RunWriter:
         stored = reader.Run(path, warn=False)
         self.path, self.settings = stored.path, stored.settings
         self.trials = [
-            _packed(each) for each in stored.trials if each["index"] not in stored.damaged
+            _packed(each) for each in stored.trials if each["index"] not in stored.corrupt
         ]
         self.results = {key: value for key, value in stored.results.items() if key != "trials"}
         self.problems = stored.problems
-        self.is_finished_on_disk = bool(self.results.get("finished")) and not stored.damaged
+        self.is_finished_on_disk = bool(self.results.get("finished")) and not stored.corrupt
         self._earlier_seconds = self._wall_seconds = self.results["summary"]["wall_seconds"]
         self._indices_by_kind: dict[str | None, list[int]] = collections.defaultdict(list)
         for trial in self.trials:

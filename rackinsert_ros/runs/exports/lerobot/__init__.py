@@ -38,7 +38,7 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, An
     check_same_joints(run.setup.suite, "a dataset")
     policy = _policy_options(run, options)
     fps = _frame_rate(run.setup.suite.control_period, policy.action_repeat)
-    sound = [trial for trial in trials if trial["index"] not in run.damaged]
+    sound = [trial for trial in trials if trial["index"] not in run.corrupt]
     console = Console(stderr=True)
     bar = track(sound, "episodes", console=console, transient=True, disable=not console.is_terminal)
     written = []
@@ -69,7 +69,7 @@ def write(run: Run, trials: list[TrialResult], path: Path, options: dict[str, An
         _warn(f"{len(rebuilt)} of the episodes were not stored whole; {rebuilt[0]}")
     if len(written) < len(trials):
         left_out = len(trials) - len(written)
-        _warn(f"left out {left_out} of {len(trials)} trials, as damaged or without a command")
+        _warn(f"left out {left_out} of {len(trials)} trials, as corrupt or without a command")
 
 
 def _check_free(path: Path) -> None:

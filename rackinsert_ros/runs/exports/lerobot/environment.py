@@ -51,7 +51,7 @@ def dataset_keywords(dataset: str | Path) -> dict[str, Any]:
         dataset: a folder that `rackinsert export --format lerobot` wrote.
 
     Raises:
-        InputError: it is no such folder, or its description is damaged.
+        InputError: it is no such folder, or its description is corrupt.
     """
     folder = user_path(dataset)
     try:  # not as a settings file, since it grows with the episodes beyond the size of one
