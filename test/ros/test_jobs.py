@@ -6,10 +6,9 @@ import shlex
 import sys
 from unittest import mock
 
-import numpy as np
 import pytest
 from support.bags import markers_in
-from support.launching import Pilot, check_whole, read_bag
+from support.launching import Pilot, assert_same_signals, check_whole, read_bag
 from support.processes import CHECKOUT
 from support.ros import Probe
 
@@ -41,10 +40,7 @@ def test_a_class_gets_the_same_job_as_in_process(launch, tmp_path):
     run.succeeds()
     assert run.trials == here.trials
     check_whole(run.out)
-    ours = load_run(run.out).signals(0)
-    theirs = here.signals(0)
-    for name in theirs.keys() - {"compute_time"}:
-        np.testing.assert_array_equal(ours[name], theirs[name], name)
+    assert_same_signals(load_run(run.out).signals(0), here.signals(0))
 
 
 def test_a_native_node_reads_the_work_order_and_moves_the_fingers(launch, ros_env):

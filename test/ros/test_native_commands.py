@@ -6,9 +6,9 @@ import sys
 
 import numpy as np
 import pytest
-from support.launching import Pilot, check_whole, read_bag, short_suite
+from support.launching import Pilot, assert_same_signals, check_whole, read_bag, short_suite
 
-from rackinsert_ros import evaluate, load_run
+from rackinsert_ros import Command, evaluate, load_run
 
 pytest.importorskip("rclpy")
 from geometry_msgs.msg import TwistStamped, WrenchStamped
@@ -16,7 +16,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import Float64MultiArray, String
 
 from rackinsert_ros.engine.commands.checks import ControllerError
-from rackinsert_ros.ros.interfaces.native.command_messages import from_json
+from rackinsert_ros.ros.interfaces.native.command_messages import from_json, to_json
 
 EVERY_KIND = """
 import numpy as np
@@ -85,8 +85,7 @@ def test_a_hosted_controller_gets_the_same_trial_with_every_kind_of_command(laun
     assert run.trials[0]["duration"] == 0.6
     ours, theirs = load_run(run.out).signals(0), here.signals(0)
     assert {"log/way", "log/sum", "requested/joint_torques"} < ours.keys() == theirs.keys()
-    for name in ours.keys() - {"compute_time"}:
-        np.testing.assert_array_equal(ours[name], theirs[name], name)
+    assert_same_signals(ours, theirs)
     bag = read_bag(run.out, 0)
     tips = [message.position[:3] for _, message in bag["/readings/true_plug_tip"]]
     assert np.array_equal(tips, check_whole(run.out).record(0).history.tip[:, :3])
@@ -152,6 +151,8 @@ def test_velocities_impedance_and_stages_from_a_users_node(launch, ros_env):
     [
         ("[1]", "no JSON object"),
         ("{", "cannot read the command"),
+        pytest.param("[" * 100_000, "cannot read the command", id="nested too deeply"),
+        ('{"stamp": {"sec": Infinity, "nanosec": 0}}', "cannot read the command"),
         ('{"stamp": 3}', "cannot read the command"),
         ('{"tcp_pose": [1, 2]}', "cannot read the command"),
         ('{"stifness": []}', "did you mean 'stiffness'"),
@@ -160,6 +161,16 @@ def test_velocities_impedance_and_stages_from_a_users_node(launch, ros_env):
 def test_a_command_that_cannot_be_read_is_the_controllers_fault(text, cause):
     with pytest.raises(ControllerError, match=cause):
         from_json(text)
+
+
+def test_a_commands_json_keeps_every_bit_and_agrees_with_the_standard_librarys():
+    special = [-0.0, 5e-324, 1e22, np.inf, -np.inf, np.nan]
+    numbers = np.append(np.random.default_rng(0).normal(size=50) ** 51, special)
+    ours = to_json(3_000_000_007, Command(np.zeros(6), log={"größe": numbers}))
+    for text in (ours, json.dumps(json.loads(ours))):
+        stamp, command = from_json(text)
+        assert stamp == 3_000_000_007
+        assert np.array(command.log["größe"]).tobytes() == numbers.tobytes()
 
 
 @pytest.mark.parametrize(("ticks", "delay"), [(1, 0), (5, 2)])

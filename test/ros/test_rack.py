@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.launching import check_whole
+from support.launching import assert_same_signals, check_whole
 
 from rackinsert_ros import evaluate, load_run
 
@@ -39,6 +39,4 @@ def test_a_claim_is_held_without_the_controller_until_the_plug_latches(launch, t
     assert run.trials == here.trials
     stages = check_whole(run.out).record(0).history.stage
     assert np.count_nonzero(stages == "SUCCESS") > 2
-    ours, theirs = load_run(run.out).signals(0), here.signals(0)
-    for name in theirs.keys() - {"compute_time"}:
-        np.testing.assert_array_equal(ours[name], theirs[name], name)
+    assert_same_signals(load_run(run.out).signals(0), here.signals(0))

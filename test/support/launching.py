@@ -6,6 +6,7 @@ import re
 import sys
 from collections import defaultdict
 
+import numpy as np
 import psutil
 from rosbags.highlevel import AnyReader
 from support.processes import RACKINSERT, Process
@@ -100,6 +101,13 @@ def check_whole(out):
         assert [time for time, _ in bag["/joint_command"]] == expected[:-1]
         assert json.loads(bag["/score"][0][1].data)["total"] == trial["total"]
     return run
+
+
+def assert_same_signals(ours, theirs):
+    """Of two trials, to the last bit, but for the wall time that their controllers took."""
+    assert list(ours) == list(theirs)
+    for name in ours.keys() - {"compute_time"}:
+        np.testing.assert_array_equal(ours[name], theirs[name], name, strict=True)
 
 
 class Pilot(Probe):
