@@ -154,6 +154,16 @@ def test_without_a_display_it_goes_on_and_a_signal_ends_a_pause(tmp_path):
         assert server.finish() == 0
 
 
+def test_a_models_server_does_not_load_the_engine():
+    flags = ["--addr", FREE_PORT, "--model", str(TWO_ROBOTS), "--disableClickSync"]
+    program = (
+        "import sys; from rackinsert_ros.cli.main import main; "
+        "assert main(sys.argv[1:]) == 0; assert 'numba' not in sys.modules"
+    )
+    done = run(sys.executable, "-c", program, "click", *flags, "--stopAfter", "0.01")
+    assert done.returncode == 0, done.stderr
+
+
 def test_agxclicks_flags_work_together_without_a_client(capsys):
     flags = (
         "--disableClickSync --realTime 1 --timeStep 0.01 --batch 0.02 --stopAfter 0.07 --profile"

@@ -174,6 +174,29 @@ def test_only_the_process_that_simulates_imports_numba(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+TIMED_STEP = """
+import itertools, sys, mujoco
+
+def is_timed():
+    data = mujoco.MjData(mujoco.MjModel.from_xml_string(sys.argv[1]))
+    mujoco.mj_step(data.model, data)
+    return data.timer[mujoco.mjtTimer.mjTIMER_STEP].duration > 0
+
+if sys.argv[2] == "own":
+    mujoco.set_mjcb_time(itertools.count(0.0).__next__)
+import rackinsert_ros.engine.kernels.native
+print(is_timed())
+mujoco.set_mjcb_time(None)
+print(is_timed())
+"""
+
+
+@pytest.mark.parametrize(("clock", "stays"), [("default", False), ("own", True)])
+def test_only_mujocos_default_clock_is_taken_away_and_a_user_can_put_it_back(clock, stays):
+    done = run(sys.executable, "-c", TIMED_STEP, PILE, clock)
+    assert done.stdout.split() == [str(stays), "True"], done.stderr
+
+
 @pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi"])
 def test_a_cache_file_that_was_cut_short_is_made_again(package, pattern):
     assert answer(started(package)) == (21, False)
