@@ -7,6 +7,7 @@ errors.socket_position=0.001,0.004 --trials 1 --set time_limit=0.2 --sealed --re
 """
 
 import csv
+import json
 import shutil
 
 import mujoco
@@ -57,6 +58,16 @@ def test_no_command_changes_a_run(name, tmp_path, capsys):
     assert code == 2
     assert OTHER_VERSION in error
     assert files_in(run) == before
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_scoring_again_gives_the_stored_results(name, capsys):
+    """A key that they lacked would make `score` say that the run was edited."""
+    scored = json.loads(command(capsys, "score", DATA / name, "--json")[1])
+    for now, then in zip(scored["trials"], load_run(DATA / name).trials, strict=True):
+        assert now.keys() == then.keys()
+        assert now.get("overloaded") == then.get("overloaded")
+        assert now["total"] == pytest.approx(then["total"], abs=1e-9)
 
 
 @pytest.mark.parametrize("name", RUNS)

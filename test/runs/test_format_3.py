@@ -30,6 +30,7 @@ def test_it_scores_as_it_did(name, capsys):
     code, out, _ = command(capsys, "score", DATA / name, "--json")
     assert code == 0
     for now, then in zip(json.loads(out)["trials"], run.trials, strict=True):
+        assert now.keys() == then.keys()  # or `score` would say that the run was edited
         for key, value in then.items():
             expected = pytest.approx(value, abs=1e-9) if isinstance(value, float) else value
             assert now[key] == expected, key

@@ -103,8 +103,7 @@ def read_results(folder: Path) -> tuple[dict[str, Any], RunSettings]:
             path = folder / PENDING
             results = _with_pending(folder, results, pending, settings.setup.varies)
             settings = _settings_of(results)
-        if settings.setup.hardware:
-            migrate_overloads(results, settings.setup.suite)
+        migrate_overloads(results, settings.setup.suite)
         if SEALED_SEED in results:
             return _unsealed(results, settings)
     except (ValueError, RecursionError) as error:

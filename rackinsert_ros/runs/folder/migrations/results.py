@@ -94,13 +94,17 @@ def migrate_trial(trial: dict[str, Any]) -> None:
 
 
 def migrate_overloads(results: dict[str, Any], suite: Suite) -> None:
-    """Add `overloaded` to a hardware run's trials that have loads without it, and count those."""
+    """Add `overloaded` to the trials that have loads without it, and count those as damage."""
+    lacking = [
+        trial for trial in results["trials"] if "axial_force" in trial and "overloaded" not in trial
+    ]
+    if not lacking:
+        return
     limits = {connector.name: connector.limits for connector in suite.connectors}
     of_own_scene = suite.connectors[0].limits  # whose trials name no connector of the suite
-    for trial in results["trials"]:
-        if "axial_force" in trial and "overloaded" not in trial:
-            over = loads_over_limits(trial, limits.get(trial["connector"], of_own_scene))
-            trial["overloaded"] = bool(over)
+    for trial in lacking:
+        over = loads_over_limits(trial, limits.get(trial["connector"], of_own_scene))
+        trial["overloaded"] = bool(over)
     results["summary"] = results["summary"] | count_mishaps(results["trials"])
 
 
