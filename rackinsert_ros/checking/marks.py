@@ -83,8 +83,8 @@ def _success(run: Run, least: float) -> Finding:
 def _damage(run: Run, most: float) -> Finding:
     if not run.shows_damage:
         raise InputError(
-            f"{as_typed(run.path)} is of hardware and has no forces, so nothing in it shows "
-            "damage; leave out --max-damage"
+            f"{as_typed(run.path)} is of hardware and has no loads on the plug, so nothing in it "
+            "shows damage; leave out --max-damage"
         )
     damaged = [trial for trial in run.trials if is_damaged(trial)]
     holds = len(damaged) / len(run.trials) <= most

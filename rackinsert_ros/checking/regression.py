@@ -42,9 +42,9 @@ def no_worse_than(run: Run, stored: Run, tests: int = 1) -> tuple[list[Finding],
     level = LEVEL / tests
     success = _tested(pair, "success", run, level)
     score = _tested(pair, "score", run, level)
-    without_forces = [each for each in (run, stored) if not each.shows_damage]
-    if without_forces:
-        cause = f"{as_typed(without_forces[0].path)} is of hardware and has no forces"
+    without_loads = [each for each in (run, stored) if not each.shows_damage]
+    if without_loads:
+        cause = f"{as_typed(without_loads[0].path)} is of hardware and has no loads on the plug"
         damage = Finding(MARKS["damage"], "pass", f"not compared, as {cause}")
         warnings.append(f"{cause}, so --no-worse-than cannot see a rise in damage")
     else:

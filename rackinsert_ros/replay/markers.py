@@ -15,7 +15,9 @@ from rackinsert_ros.replay.marker_array import Marker, MarkerTemplate, marker
 from rackinsert_ros.replay.shapes import VISIBLE_GROUPS, Shape, tendon_colour
 from rackinsert_ros.replay.signs import GREEN, PINK, RED, WHITE, YELLOW, ring, text
 from rackinsert_ros.replay.urdf import ArmDescription
+from rackinsert_ros.runs.terminal_text import outcome_text
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import went_well
 from rackinsert_ros.world.scene import SceneModel
 from rackinsert_ros.world.scene_parts import PLUG, ROBOT
 
@@ -164,8 +166,8 @@ class SceneView:
         ]
         colour = WHITE
         if result:
-            lines.append(f"{result['outcome']}, score {result['total']:.1f}")
-            colour = GREEN if result["outcome"] == "inserted" else RED
+            lines.append(f"{outcome_text(result)}, score {result['total']:.1f}")
+            colour = GREEN if went_well(result) else RED
         return text("status", 0, "\n".join(lines), 0.02, colour, _status_place(frame))
 
 

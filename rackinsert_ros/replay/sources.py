@@ -15,6 +15,7 @@ from rackinsert_ros.replay.trace_reader import Trace, read_trace
 from rackinsert_ros.runs.folder.reader import RESULTS, SCENE, TRACE, Run
 from rackinsert_ros.runs.folder.stored_trial import StoredImages
 from rackinsert_ros.runs.folder.trace import GEOMETRY_COLUMNS, TIP_COLUMNS
+from rackinsert_ros.runs.terminal_text import outcome_text
 from rackinsert_ros.scoring.geometry import offsets
 from rackinsert_ros.world.cells import build_scene
 from rackinsert_ros.world.job.job import HOLD
@@ -53,7 +54,7 @@ def trial_clip(run: Run, index: int, scene: Path | None, warn: Warn, cameras: bo
         force=history.forces.max(axis=1),
         mouth=mouth[-1],
         inward=history.bottom[-1] - mouth[-1],
-        verdict=f"{result['outcome']}, score {result['total']:.1f}",
+        verdict=f"{outcome_text(result)}, score {result['total']:.1f}",
         images=StoredImages(run.setup, trial) if cameras else None,
     )
     if not is_job(result):

@@ -27,6 +27,7 @@ from rackinsert_ros.report.trial_charts import TrialCharts, draw_job, draw_trial
 from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.terminal_text import as_typed
 from rackinsert_ros.scoring.evaluator import TrialResult
+from rackinsert_ros.scoring.summary import went_well
 from rackinsert_ros.scoring.terms import most_points
 
 MAX_LISTED = 25
@@ -86,7 +87,7 @@ def _write(run: Run, path: Path, renderer: Renderer | None) -> Path:
         max_points=failures.MAX_POINTS,
         how_it_ended=failures.how_it_ended,
         lowest=heapq.nsmallest(MAX_LISTED, run.trials, key=lambda trial: trial["total"]),
-        drawn={each[0]["index"]: each for each in _drawn(run, failed)},
+        drawn={each[0]["index"]: each for each in _drawn(run)},
         last_images=last_images,
         settings=flattened(settings | {"versions": run.results["versions"]}),
     )
@@ -104,8 +105,9 @@ def _pictures(run: Run, listed: dict[int, failures.Listed], renderer: Renderer) 
     return render_pictures(renderer, stills)
 
 
-def _drawn(run: Run, failed: list[TrialResult]) -> Iterator[tuple[TrialResult, TrialCharts | str]]:
+def _drawn(run: Run) -> Iterator[tuple[TrialResult, TrialCharts | str]]:
     """Recorded trials, each with its charts or the reason that it has none."""
+    failed = [trial for trial in run.trials if not went_well(trial)]
     penalised = [t for t in run.trials if t["force_penalty"] or t["contact_penalty"]]
     wanted = {
         "none": [],

@@ -7,7 +7,7 @@ from rackinsert_ros.error_text import printable
 from rackinsert_ros.runs.settings import RunSettings
 from rackinsert_ros.runs.terminal_text import trial_line
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import is_damaged
+from rackinsert_ros.scoring.summary import is_damaged, shows_damage, went_well
 
 _FEW_TRIALS = 20
 
@@ -58,6 +58,8 @@ class Progress:
         self._shows_seeds = not settings.sealed  # a controller may be able to read this output
         self._inserted = sum(trial["outcome"] == "inserted" for trial in stored)
         self._damaged = sum(map(is_damaged, stored))
+        self._is_hardware = settings.setup.hardware
+        self._shows_damage = shows_damage(stored, self._is_hardware)
         self._task = self._bar.add_task(
             "", total=self._total, completed=len(stored), tally=self._tally()
         )
@@ -68,11 +70,12 @@ class Progress:
             self._bar.start()
 
     def show(self, result: TrialResult) -> None:
-        inserted = result["outcome"] == "inserted"
-        self._inserted += inserted
+        self._inserted += result["outcome"] == "inserted"
         self._damaged += is_damaged(result)
+        self._shows_damage |= shows_damage([result], self._is_hardware)
         self._bar.update(self._task, advance=1, tally=self._tally())
-        if not ((self._has_bar or self._has_counter) and inserted and self._total > _FEW_TRIALS):
+        is_tally_enough = (self._has_bar or self._has_counter) and self._total > _FEW_TRIALS
+        if not (is_tally_enough and went_well(result)):
             self.print(trial_line(result, self._shows_seeds))
         if result["error"] and not self._error_shown:
             self.print(*(f"    {line}" for line in result["error"].splitlines()))
@@ -82,6 +85,8 @@ class Progress:
             self._show_counter(f"{done:.0f}/{self._total} trials, {self._tally()}")
 
     def _tally(self) -> str:
+        if not self._shows_damage:
+            return f"{self._inserted} inserted"
         return f"{self._inserted} inserted, {self._damaged} damaged"
 
     def _show_counter(self, text: str) -> None:

@@ -16,7 +16,7 @@ from rackinsert_ros.runs.folder.reader import REPORT, Run
 from rackinsert_ros.runs.folder.seal import SEALED_SEED
 from rackinsert_ros.runs.settings import GUESSABLE_SEEDS, TELEOP, RunOptions
 from rackinsert_ros.scoring.evaluator import TrialResult
-from rackinsert_ros.scoring.summary import is_damaged, shows_damage
+from rackinsert_ros.scoring.summary import is_damaged, shows_damage, went_well
 
 ESTIMATED = (
     "on hardware the score is estimated from kinematics and the wrist sensor; "
@@ -62,7 +62,7 @@ def trial_line(trial: TrialResult, with_seed: bool = True) -> str:
 def _outcome(trial: TrialResult) -> str:
     """Of a job that was not done, with the first goal that was not."""
     if not is_job(trial) or (index := first_undone(trial)) is None:
-        return str(trial["outcome"])
+        return outcome_text(trial)
     return f"{trial['outcome']}, first undone: {printable(label_of(trial['goals'][index]))}"
 
 
@@ -210,7 +210,7 @@ def summary_lines(
     lines.append(f"results: {folder}")
     if (run / REPORT).exists():
         lines.append(f"report:  {as_typed(run / REPORT)}")
-    failures = [trial for trial in trials if trial["outcome"] != "inserted"]
+    failures = [trial for trial in trials if not went_well(trial)]
     for trial in failures[:_FAILURES_SHOWN] or trials[:1]:
         command = f"rackinsert replay {folder} --trial {trial['index']}"
         lines.append(f"replay:  {command}  # {_outcome(trial)}")

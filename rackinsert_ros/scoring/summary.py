@@ -27,6 +27,11 @@ def is_damaged(trial: TrialResult) -> bool:
     return trial["outcome"] == "damaged" or bool(trial.get("overloaded"))
 
 
+def went_well(trial: TrialResult) -> bool:
+    """Whether it inserted without damage. Any other trial is worth a look."""
+    return trial["outcome"] == "inserted" and not is_damaged(trial)
+
+
 def count_mishaps(trials: Sequence[TrialResult]) -> dict[str, int]:
     """How many of `trials` broke a connector, and how many claimed `SUCCESS` falsely."""
     return {
@@ -55,5 +60,5 @@ def summarise(trials: Sequence[TrialResult], varies: bool, wall_seconds: float) 
 
 
 def shows_damage(trials: Sequence[TrialResult], is_hardware: bool) -> bool:
-    """Whether damage would be known. On hardware without a wrist sensor it is not."""
+    """Whether damage would be known. On hardware that takes the loads from a wrist sensor."""
     return not is_hardware or any("axial_force" in trial for trial in trials)

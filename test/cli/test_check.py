@@ -9,9 +9,12 @@ from support.stored import GANTRY, command, edit_results
 
 import rackinsert_ros
 from rackinsert_ros.errors import InputError
+from rackinsert_ros.replay.sources import trial_clip
 from rackinsert_ros.robot import load_robot_config
 from rackinsert_ros.runs.folder.archive import load_record, save_record
 from rackinsert_ros.runs.folder.reader import ARCHIVE, trial_folder
+from rackinsert_ros.runs.progress import Progress
+from rackinsert_ros.runs.terminal_text import summary_lines
 
 DATA = CHECKOUT / "test" / "data"
 GOOD, MISS, BROKEN, CRASH = 90.0, 10.0, -50.0, 0.0
@@ -189,9 +192,41 @@ def test_a_stored_overload_is_damage_in_summaries_and_reports_too(tmp_path, caps
     assert "Damaged 0.0% → 100.0%" in Page(tmp_path / "both.html").text
 
 
+def test_an_overloaded_insertion_is_the_one_to_replay_and_its_replay_says_why(tmp_path):
+    path = real_run(tmp_path / "run", 1.0)
+    edit_results(path, lambda results: results["trials"][1].update(axial_force=500.0))
+    run = rackinsert_ros.load_run(path)
+    last_line = summary_lines(run.path, run.results, run.trials)[-1]
+    assert last_line.endswith("--trial 1  # inserted (overloaded)")
+    assert trial_clip(run, 1, None, print).verdict.startswith("inserted (overloaded), score")
+
+
+@pytest.mark.parametrize(
+    ("axial_force", "tally", "lines"),
+    [
+        (1.0, "2 inserted, 0 damaged", 0),
+        (500.0, "2 inserted, 2 damaged", 2),
+        (None, "2 inserted", 0),
+    ],
+)
+def test_a_notebooks_counter_hides_no_overload_and_counts_only_known_damage(
+    tmp_path, capsys, monkeypatch, axial_force, tally, lines
+):
+    run = rackinsert_ros.load_run(real_run(tmp_path / "run", axial_force))
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    progress = Progress(bar=True)
+    progress.start(run.settings.model_copy(update={"trials": 100}), [])
+    for trial in run.trials:
+        progress.show(trial)
+    output = capsys.readouterr().out
+    assert output.rstrip().endswith(f"2/100 trials, {tally}")
+    assert output.count("inserted (overloaded)") == lines
+
+
 def test_without_forces_no_page_says_that_nothing_was_damaged(tmp_path, capsys):
     numb = real_run(tmp_path / "numb", None)
     rough = real_run(tmp_path / "rough", 500.0)
+    assert repr(rackinsert_ros.load_run(numb)).endswith("damaged unknown>")
     assert command(capsys, "report", numb)[0] == 0
     assert "Damaged unknown" in Page(numb / "report.html").text
     code, output = command(capsys, "report", numb, rough, "--out", tmp_path / "both.html")[:2]

@@ -129,6 +129,16 @@ def test_the_status_has_the_stage_and_then_the_score(pressing):
     assert after == [*during, "missed, score 12.3"]
 
 
+def test_the_status_of_an_overloaded_insertion_looks_like_a_failures(pressing):
+    def status(**result):
+        data = view_of(pressing.trial).markers(pressing.trial.frame, result | {"total": 80})
+        return markers_in(data)["status", 0]
+
+    overloaded = status(outcome="inserted", overloaded=True)
+    assert overloaded.text.endswith("inserted (overloaded), score 80.0")
+    assert overloaded.color == status(outcome="missed").color != status(outcome="inserted").color
+
+
 def test_a_long_path_keeps_its_ends_and_stays_small(awkward):
     view = view_of(awkward)
     for step in range(250):

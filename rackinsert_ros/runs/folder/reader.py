@@ -141,7 +141,8 @@ class Run:
 
     def __repr__(self) -> str:
         inserted = f"inserted {self.summary['inserted']} of {len(self.trials)}"
-        return f"<Run {self.path}: {inserted}, damaged {self.summary['damaged']}>"
+        damaged = self.summary["damaged"] if self.shows_damage else "unknown"
+        return f"<Run {self.path}: {inserted}, damaged {damaged}>"
 
     @property
     def setup(self) -> TrialSetup:
@@ -281,7 +282,7 @@ class Run:
 
     @property
     def shows_damage(self) -> bool:
-        """It is false for a run of hardware without a wrist sensor."""
+        """It is false for a run of hardware that has no loads on the plug."""
         return shows_damage(self.trials, self.settings.setup.hardware)
 
     @property
