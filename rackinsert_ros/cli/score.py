@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     if changed and results["settings"]["profile"] == stored.results["settings"]["profile"]:
         warn(
             f"{len(changed)} of the trials, from trial {changed[0]}, differ from {RESULTS}; "
-            "it was edited, or written by other library versions or on another kind of machine"
+            "it was edited, or comes from another release, other libraries or another kind of CPU"
         )
     return 0
 
