@@ -1,6 +1,7 @@
 """Overlays force against depth for a run on hardware and the runs that it is compared with."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -146,7 +147,10 @@ class Overlay:
                 f"{self.connector} mates at {measured:.1f} N in {cell.run} "
                 f"and at {modelled:.1f} N in {model.run}"
             )
-            if abs(measured - modelled) < max(_LEAST_FORCE, _LEAST_SHARE * modelled):
+            # A few real trials can be this far off by chance, if they scatter as the simulated do.
+            scatter = float(np.std([stroke.mating_force for stroke in model.strokes]))
+            by_chance = 2 * scatter / math.sqrt(len(cell.strokes))
+            if abs(measured - modelled) < max(_LEAST_FORCE, _LEAST_SHARE * modelled, by_chance):
                 yield f"{text}, so its mating_force of {model.file_mating_force:g} fits"
                 continue
             better = max(model.file_mating_force + measured - modelled, 0.0)
