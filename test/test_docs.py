@@ -96,7 +96,7 @@ def readers_files(tmp_path, monkeypatch):
     shutil.copytree("examples/cell", ".", dirs_exist_ok=True)
     shutil.copy("examples/parts/hdmi.yaml", "hdmi.yaml")
     shutil.copy(CHECKOUT / "assets/arms/ur5e.yaml", "iiwa.yaml")
-    shutil.copy(CHECKOUT / "assets/arms/ur5e.xml", "arm.xml")
+    shutil.copytree(CHECKOUT / "assets/arms", "assets/arms")
     shutil.copy(CHECKOUT / "examples/effects/gusts.py", "gusts.py")
     (tmp_path / "robot.yaml").write_text(
         "arm:\n"
